@@ -1,0 +1,1 @@
+//! Benchmarks: see `benches/` for criterion and `peers/` for the side-by-side comparisons.

@@ -1,0 +1,4 @@
+//! Causal discovery and effects: FCI, BOSS, NOTEARS and structural models.
+
+pub mod effect;
+pub mod structural;

@@ -1,0 +1,4 @@
+//! Runs programs to observe them: per-test coverage and measured configurations.
+
+pub mod measure;
+pub mod suite;

@@ -1,0 +1,5 @@
+//! Arguments and wiring, one module a command.
+
+pub(crate) fn run() -> anyhow::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,7 @@
+//! The `etiology` command.
+
+mod cli;
+
+fn main() -> anyhow::Result<()> {
+    cli::run()
+}

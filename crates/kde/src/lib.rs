@@ -1,0 +1,1 @@
+//! Kernel density estimation: kernels, bandwidth rules, exact and binned densities.

@@ -1,0 +1,1 @@
+//! Log-space sums and vectorised exponentials.

@@ -1,0 +1,3 @@
+//! Counterfactual diagnosis and repair of slow configurations.
+
+pub mod cadet;

@@ -1,0 +1,1 @@
+//! Typed columns of measurements and their roles: option, event, objective.

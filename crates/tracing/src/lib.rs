@@ -1,0 +1,1 @@
+//! A tracing Layer that records state spectra from a running program.
