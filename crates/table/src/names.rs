@@ -1,0 +1,35 @@
+use crate::Error;
+
+/// Below this Jaro-Winkler similarity a suggestion is more puzzling than helpful.
+const SIMILAR: f64 = 0.7;
+
+/// Finds a column by its exact name or, if only one fits, ignoring letter case and outer spaces.
+///
+/// ```
+/// use etiology_table::position_of;
+///
+/// assert_eq!(position_of("latency", ["swap", "Latency"]), Ok(1));
+/// let error = position_of("latncy", ["swap", "Latency"]).unwrap_err();
+/// assert_eq!(error.to_string(), r#"there is no column "latncy"; did you mean "Latency"?"#);
+/// ```
+pub fn position_of<'a>(
+    name: &str,
+    names: impl IntoIterator<Item = &'a str, IntoIter: Clone>,
+) -> Result<usize, Error> {
+    let names = names.into_iter();
+    if let Some(position) = names.clone().position(|other| other == name) {
+        return Ok(position);
+    }
+    let fold = |text: &str| text.trim().to_lowercase();
+    let wanted = fold(name);
+    let mut alike = names.clone().enumerate().filter(|(_, other)| fold(other) == wanted);
+    if let (Some((position, _)), None) = (alike.next(), alike.next()) {
+        return Ok(position);
+    }
+    let nearest = names
+        .map(|other| (strsim::jaro_winkler(&wanted, &fold(other)), other))
+        .filter(|(similarity, _)| *similarity >= SIMILAR)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, other)| other.to_owned());
+    Err(Error::UnknownColumn { name: name.to_owned(), nearest })
+}
