@@ -1,1 +1,47 @@
-//! State.
+//! Spectra that record the state a component was in each time it ran.
+//!
+//! A [`StateSpectrum`] knows the outcome of whole transactions, and is what gets diagnosed. A
+//! [`FeedbackSpectrum`] knows the outcome of single activations, and is what goodness is learned
+//! from. Both keep one table of [`States`] for each component, and both merge associatively.
+//!
+//! ```
+//! use etiology_spectra::state::{StateSpectrum, Value};
+//!
+//! let mut spectrum = StateSpectrum::new();
+//! let request = spectrum.add_transaction("t1", true)?;
+//! spectrum.add_activation(request, "balancer", [])?;
+//! spectrum.add_activation(request, "disk", [("age", 61.0.into()), ("make", "acme".into())])?;
+//!
+//! let disk = spectrum.activations("disk").unwrap();
+//! assert_eq!(disk.transactions(), [0]);
+//! assert_eq!(disk.states().value(0, "age"), Value::Number(61.0));
+//! # Ok::<(), etiology_spectra::state::StateError>(())
+//! ```
+
+mod error;
+mod feedback;
+mod spectrum;
+mod states;
+
+pub use error::StateError;
+pub use feedback::{Feedback, FeedbackSpectrum};
+pub use spectrum::{Activations, StateSpectrum};
+pub use states::{Categories, Column, States, Value};
+
+/// Values by name, in the order in which the names were first seen.
+type ByName<T> = indexmap::IndexMap<String, T, foldhash::fast::RandomState>;
+
+/// Changes the entry for `name`. A new entry is kept only if the change succeeds.
+fn update<T: Default>(
+    entries: &mut ByName<T>,
+    name: &str,
+    change: impl FnOnce(&mut T) -> Result<(), StateError>,
+) -> Result<(), StateError> {
+    if let Some(entry) = entries.get_mut(name) {
+        return change(entry);
+    }
+    let mut entry = T::default();
+    change(&mut entry)?;
+    entries.insert(name.to_owned(), entry);
+    Ok(())
+}

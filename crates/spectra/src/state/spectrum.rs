@@ -1,0 +1,121 @@
+//! Transactions, and the states in which they found each component (NFGE, definition 8).
+
+use super::{ByName, StateError, States, Value, update};
+
+/// Every activation of one component.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Activations {
+    transactions: Vec<u32>,
+    states: States,
+}
+
+impl Activations {
+    /// The index of each activation's transaction, in the order in which the activations were added.
+    pub fn transactions(&self) -> &[u32] {
+        &self.transactions
+    }
+
+    /// Each activation's state, in the same order.
+    pub fn states(&self) -> &States {
+        &self.states
+    }
+}
+
+/// Transactions that passed or failed, each with the activations of components that it caused.
+///
+/// A component may be activated any number of times in one transaction. An activation takes 4 bytes
+/// and its state. See the [module](super) for an example.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StateSpectrum {
+    /// The transactions' names, end to end.
+    names: String,
+    name_ends: Vec<usize>,
+    failed: Vec<bool>,
+    components: ByName<Activations>,
+}
+
+impl StateSpectrum {
+    /// A spectrum with no transactions.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a transaction and returns its index. Names need not be distinct.
+    pub fn add_transaction(&mut self, name: &str, failed: bool) -> Result<usize, StateError> {
+        self.check_room(1)?;
+        self.names.push_str(name);
+        self.name_ends.push(self.names.len());
+        self.failed.push(failed);
+        Ok(self.failed.len() - 1)
+    }
+
+    /// Records that `component` ran once, in `state`, as part of the transaction with that index.
+    pub fn add_activation<'a>(
+        &mut self,
+        transaction: usize,
+        component: &str,
+        state: impl IntoIterator<Item = (&'a str, Value<'a>)>,
+    ) -> Result<(), StateError> {
+        if transaction >= self.failed.len() {
+            return Err(StateError::NoSuchTransaction { index: transaction });
+        }
+        update(&mut self.components, component, |activations| {
+            activations.states.push(state)?;
+            activations.transactions.push(transaction as u32);
+            Ok(())
+        })
+    }
+
+    /// Whether each transaction failed.
+    pub fn failed(&self) -> &[bool] {
+        &self.failed
+    }
+
+    /// Each transaction's name.
+    pub fn transaction_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.name_ends.iter().enumerate().map(|(index, &end)| {
+            let start = index.checked_sub(1).map_or(0, |previous| self.name_ends[previous]);
+            &self.names[start..end]
+        })
+    }
+
+    /// Each component's name and activations, in the order in which the components first ran.
+    pub fn components(&self) -> impl ExactSizeIterator<Item = (&str, &Activations)> {
+        self.components.iter().map(|(name, activations)| (name.as_str(), activations))
+    }
+
+    /// One component's activations, if it ever ran.
+    pub fn activations(&self, component: &str) -> Option<&Activations> {
+        self.components.get(component)
+    }
+
+    /// Appends the transactions of `other`, matching components and variables by name.
+    ///
+    /// Merging the parts of a recording in order gives the spectrum of the whole, however they are
+    /// bracketed.
+    pub fn merge(&mut self, other: &Self) -> Result<(), StateError> {
+        self.check_room(other.failed.len())?;
+        for (name, theirs) in other.components() {
+            self.activations(name).map_or(Ok(()), |ours| ours.states.check_append(&theirs.states))?;
+        }
+        let first = self.failed.len() as u32;
+        for (name, theirs) in other.components() {
+            update(&mut self.components, name, |ours| {
+                ours.transactions.extend(theirs.transactions.iter().map(|index| first + index));
+                ours.states.append(&theirs.states)
+            })?;
+        }
+        self.name_ends.extend(other.name_ends.iter().map(|end| self.names.len() + end));
+        self.names.push_str(&other.names);
+        self.failed.extend(&other.failed);
+        Ok(())
+    }
+
+    fn check_room(&self, transactions: usize) -> Result<(), StateError> {
+        let limit = u32::MAX as usize;
+        if transactions > limit - self.failed.len() {
+            return Err(StateError::TooMany { what: "transactions", limit });
+        }
+        Ok(())
+    }
+}
