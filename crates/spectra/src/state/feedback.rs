@@ -8,13 +8,13 @@ use super::{ByName, StateError, States, Value, update};
 /// that is one of several which may have failed a transaction.
 ///
 /// ```
-/// use etiology_spectra::state::Feedback;
+/// use etiology_spectra::Feedback;
 ///
 /// let mut feedback = Feedback::new();
 /// feedback.extend_pass([5.0, 7.0, 15.0, 20.0, 40.0])?;
 /// feedback.extend_fail([40.0, 44.0, 60.0])?;
 /// assert_eq!((feedback.passes(), feedback.failures()), (5.0, 3.0));
-/// # Ok::<(), etiology_spectra::state::StateError>(())
+/// # Ok::<(), etiology_spectra::StateError>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Feedback {
@@ -42,7 +42,11 @@ impl Feedback {
         self.extend(states, 1.0)
     }
 
-    fn extend(&mut self, states: impl IntoIterator<Item = f64>, blame: f64) -> Result<(), StateError> {
+    fn extend(
+        &mut self,
+        states: impl IntoIterator<Item = f64>,
+        blame: f64,
+    ) -> Result<(), StateError> {
         let mut more = Self::new();
         for state in states {
             more.push([(Self::VARIABLE, state.into())], blame)?;
@@ -105,13 +109,13 @@ impl Feedback {
 /// The [`Feedback`] of many components, by name.
 ///
 /// ```
-/// use etiology_spectra::state::FeedbackSpectrum;
+/// use etiology_spectra::FeedbackSpectrum;
 ///
 /// let mut spectrum = FeedbackSpectrum::new();
 /// spectrum.push("cache", [("invocations", 17.0.into())], 0.0)?;
 /// spectrum.merge(&spectrum.clone())?;
 /// assert_eq!(spectrum.feedback("cache").unwrap().passes(), 2.0);
-/// # Ok::<(), etiology_spectra::state::StateError>(())
+/// # Ok::<(), etiology_spectra::StateError>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FeedbackSpectrum {

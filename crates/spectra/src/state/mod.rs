@@ -3,25 +3,13 @@
 //! A [`StateSpectrum`] knows the outcome of whole transactions, and is what gets diagnosed. A
 //! [`FeedbackSpectrum`] knows the outcome of single activations, and is what goodness is learned
 //! from. Both keep one table of [`States`] for each component, and both merge associatively.
-//!
-//! ```
-//! use etiology_spectra::state::{StateSpectrum, Value};
-//!
-//! let mut spectrum = StateSpectrum::new();
-//! let request = spectrum.add_transaction("t1", true)?;
-//! spectrum.add_activation(request, "balancer", [])?;
-//! spectrum.add_activation(request, "disk", [("age", 61.0.into()), ("make", "acme".into())])?;
-//!
-//! let disk = spectrum.activations("disk").unwrap();
-//! assert_eq!(disk.transactions(), [0]);
-//! assert_eq!(disk.states().value(0, "age"), Value::Number(61.0));
-//! # Ok::<(), etiology_spectra::state::StateError>(())
-//! ```
 
 mod error;
 mod feedback;
 mod spectrum;
 mod states;
+#[cfg(feature = "serde")]
+mod stored;
 
 pub use error::StateError;
 pub use feedback::{Feedback, FeedbackSpectrum};

@@ -1,6 +1,7 @@
 //! Transactions, and the states in which they found each component (NFGE, definition 8).
 
 use super::{ByName, StateError, States, Value, update};
+use crate::{HitSpectrum, Outcome, SpectrumError};
 
 /// Every activation of one component.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,13 +25,27 @@ impl Activations {
 /// Transactions that passed or failed, each with the activations of components that it caused.
 ///
 /// A component may be activated any number of times in one transaction. An activation takes 4 bytes
-/// and its state. See the [module](super) for an example.
+/// and its state.
+///
+/// ```
+/// use etiology_spectra::{Outcome, StateSpectrum, Value};
+///
+/// let mut spectrum = StateSpectrum::new();
+/// let request = spectrum.add_transaction("t1", Outcome::Fail)?;
+/// spectrum.add_activation(request, "balancer", [])?;
+/// spectrum.add_activation(request, "disk", [("age", 61.0.into()), ("make", "acme".into())])?;
+///
+/// let disk = spectrum.activations("disk").unwrap();
+/// assert_eq!(disk.transactions(), [0]);
+/// assert_eq!(disk.states().value(0, "age"), Value::Number(61.0));
+/// # Ok::<(), etiology_spectra::StateError>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StateSpectrum {
     /// The transactions' names, end to end.
     names: String,
     name_ends: Vec<usize>,
-    failed: Vec<bool>,
+    outcomes: Vec<Outcome>,
     components: ByName<Activations>,
 }
 
@@ -41,12 +56,12 @@ impl StateSpectrum {
     }
 
     /// Adds a transaction and returns its index. Names need not be distinct.
-    pub fn add_transaction(&mut self, name: &str, failed: bool) -> Result<usize, StateError> {
+    pub fn add_transaction(&mut self, name: &str, outcome: Outcome) -> Result<usize, StateError> {
         self.check_room(1)?;
         self.names.push_str(name);
         self.name_ends.push(self.names.len());
-        self.failed.push(failed);
-        Ok(self.failed.len() - 1)
+        self.outcomes.push(outcome);
+        Ok(self.outcomes.len() - 1)
     }
 
     /// Records that `component` ran once, in `state`, as part of the transaction with that index.
@@ -56,7 +71,7 @@ impl StateSpectrum {
         component: &str,
         state: impl IntoIterator<Item = (&'a str, Value<'a>)>,
     ) -> Result<(), StateError> {
-        if transaction >= self.failed.len() {
+        if transaction >= self.outcomes.len() {
             return Err(StateError::NoSuchTransaction { index: transaction });
         }
         update(&mut self.components, component, |activations| {
@@ -66,9 +81,9 @@ impl StateSpectrum {
         })
     }
 
-    /// Whether each transaction failed.
-    pub fn failed(&self) -> &[bool] {
-        &self.failed
+    /// Each transaction's outcome.
+    pub fn outcomes(&self) -> &[Outcome] {
+        &self.outcomes
     }
 
     /// Each transaction's name.
@@ -94,11 +109,12 @@ impl StateSpectrum {
     /// Merging the parts of a recording in order gives the spectrum of the whole, however they are
     /// bracketed.
     pub fn merge(&mut self, other: &Self) -> Result<(), StateError> {
-        self.check_room(other.failed.len())?;
+        self.check_room(other.outcomes.len())?;
         for (name, theirs) in other.components() {
-            self.activations(name).map_or(Ok(()), |ours| ours.states.check_append(&theirs.states))?;
+            self.activations(name)
+                .map_or(Ok(()), |ours| ours.states.check_append(&theirs.states))?;
         }
-        let first = self.failed.len() as u32;
+        let first = self.outcomes.len() as u32;
         for (name, theirs) in other.components() {
             update(&mut self.components, name, |ours| {
                 ours.transactions.extend(theirs.transactions.iter().map(|index| first + index));
@@ -107,13 +123,36 @@ impl StateSpectrum {
         }
         self.name_ends.extend(other.name_ends.iter().map(|end| self.names.len() + end));
         self.names.push_str(&other.names);
-        self.failed.extend(&other.failed);
+        self.outcomes.extend(&other.outcomes);
         Ok(())
     }
 
+    /// The same transactions and components, in the same order, without states or repeats.
+    pub fn hits(&self) -> Result<HitSpectrum, SpectrumError> {
+        let mut spectrum = HitSpectrum::new();
+        let mut rows = vec![Vec::new(); self.outcomes.len()];
+        for (name, activations) in self.components() {
+            let component = spectrum.add_component(name)? as u32;
+            for &transaction in &activations.transactions {
+                let row = &mut rows[transaction as usize];
+                if row.last() != Some(&component) {
+                    row.push(component);
+                }
+            }
+        }
+        for ((name, &outcome), row) in self.transaction_names().zip(&self.outcomes).zip(rows) {
+            spectrum.add_run(
+                name,
+                outcome,
+                row.into_iter().map(|index| index as usize).collect(),
+            )?;
+        }
+        Ok(spectrum)
+    }
+
     fn check_room(&self, transactions: usize) -> Result<(), StateError> {
-        let limit = u32::MAX as usize;
-        if transactions > limit - self.failed.len() {
+        let limit = HitSpectrum::LIMIT;
+        if transactions > limit - self.outcomes.len() {
             return Err(StateError::TooMany { what: "transactions", limit });
         }
         Ok(())

@@ -29,7 +29,8 @@ impl<'a> From<&'a str> for Value<'a> {
 /// A column of labels, each stored once.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Categories {
-    labels: ByName<()>,
+    /// Each label with the first row that has it.
+    labels: ByName<usize>,
     codes: Vec<u32>,
 }
 
@@ -48,7 +49,8 @@ impl Categories {
 
     fn code_of(&mut self, label: &str) -> u32 {
         let known = self.labels.get_index_of(label);
-        known.unwrap_or_else(|| self.labels.insert_full(label.to_owned(), ()).0) as u32
+        known.unwrap_or_else(|| self.labels.insert_full(label.to_owned(), self.codes.len()).0)
+            as u32
     }
 }
 
@@ -68,7 +70,7 @@ impl Column {
             Self::Numeric(numbers) => numbers.get(row).filter(|x| !x.is_nan()).map(|&x| x.into()),
             Self::Categorical(Categories { labels, codes }) => {
                 let label = codes.get(row).and_then(|&code| labels.get_index(code as usize));
-                label.map(|(label, ())| label.as_str().into())
+                label.map(|(label, _)| label.as_str().into())
             }
         };
         value.unwrap_or_default()
@@ -97,9 +99,8 @@ impl Column {
     }
 
     fn truncate(&mut self, rows: usize) {
-        if let Self::Categorical(Categories { labels, codes }) = self {
-            let kept = codes.iter().take(rows).filter(|&&code| code != Categories::MISSING);
-            labels.truncate(kept.max().map_or(0, |&code| code as usize + 1));
+        if let Self::Categorical(Categories { labels, .. }) = self {
+            labels.truncate(labels.partition_point(|_, &first| first < rows));
         }
         self.pad(rows);
     }
@@ -130,14 +131,14 @@ impl PartialEq for Column {
 /// A variable exists from its first value on, and that value decides its kind.
 ///
 /// ```
-/// use etiology_spectra::state::{States, Value};
+/// use etiology_spectra::{States, Value};
 ///
 /// let mut states = States::new();
 /// states.push([("age", 3.0.into())])?;
 /// states.push([("zone", "east".into())])?;
 /// assert_eq!(states.value(1, "age"), Value::Missing);
 /// assert!(states.push([("age", "old".into())]).is_err());
-/// # Ok::<(), etiology_spectra::state::StateError>(())
+/// # Ok::<(), etiology_spectra::StateError>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct States {
@@ -191,7 +192,9 @@ impl States {
     ) -> Result<(), StateError> {
         let variables = self.columns.len();
         let mut cells = state.into_iter().enumerate();
-        if let Err(error) = cells.try_for_each(|(place, (name, value))| self.set(place, name, value)) {
+        if let Err(error) =
+            cells.try_for_each(|(place, (name, value))| self.set(place, name, value))
+        {
             self.columns.truncate(variables);
             let written = self.columns.values_mut().filter(|column| column.len() > self.rows);
             written.for_each(|column| column.truncate(self.rows));
@@ -219,7 +222,10 @@ impl States {
         if column.len() > self.rows {
             return Err(StateError::Repeated { variable: variable() });
         }
-        column.push(value).then_some(()).ok_or_else(|| StateError::MixedKinds { variable: variable() })
+        column
+            .push(value)
+            .then_some(())
+            .ok_or_else(|| StateError::MixedKinds { variable: variable() })
     }
 
     fn index_or_insert(&mut self, name: &str, numeric: bool) -> Result<usize, StateError> {
