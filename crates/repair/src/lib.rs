@@ -1,3 +1,24 @@
 //! Counterfactual diagnosis and repair of slow configurations.
 
+mod auto;
 pub mod cadet;
+mod diagnosis;
+mod error;
+mod evidence;
+mod method;
+mod problem;
+mod session;
+mod space;
+mod standings;
+mod system;
+
+pub use auto::Auto;
+pub use diagnosis::{Cause, Change, Diagnosis, Edge, Fault, Influence, Path, Repair, Run, Warning};
+pub use error::Error;
+pub use etiology_causal::structural::Estimate;
+pub use evidence::Evidence;
+pub use method::{Method, Proposal, Stop};
+pub use problem::{Objective, Problem};
+pub use session::Session;
+pub use space::{Configuration, Domain, Range, Space};
+pub use system::{Outcome, Recorded, System};

@@ -1,1 +1,7 @@
-//! Structural.
+//! Structural causal models with uncertainty, and their counterfactuals.
+
+mod error;
+mod estimate;
+
+pub use error::Error;
+pub use estimate::Estimate;
