@@ -1,0 +1,175 @@
+//! Decides whether a column holds numbers or categories.
+
+use std::path::PathBuf;
+
+use etiology_table::Column;
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::number::{self, DecimalMark, Reading};
+use super::row::unclear_number;
+use super::{Header, Row};
+use crate::Error;
+
+/// With this many different cells, all numbers, a column is numeric whatever follows.
+const SURELY_NUMERIC: usize = 256;
+/// Up to this many different texts are settings or labels; more are identifiers or readings.
+const FEW_LEVELS: usize = 32;
+
+/// Collects one column's cells, and types it at the end.
+///
+/// A column is numeric if all its cells are numbers or missing. It is categorical if most of them
+/// are words. Anything between, such as one `12 ms` among numbers, is an error.
+pub struct Cells {
+    path: PathBuf,
+    name: String,
+    column: usize,
+    decimal: Option<DecimalMark>,
+    verbatim: bool,
+    /// The different cells so far; `None` once the column is known to be numeric.
+    levels: Option<IndexMap<String, Level, foldhash::fast::RandomState>>,
+    /// Indices into `levels` while it exists, and the numbers afterwards.
+    values: Vec<f64>,
+}
+
+struct Level {
+    reading: Reading,
+    first_line: u64,
+    count: usize,
+}
+
+impl Cells {
+    pub(super) fn new(header: &Header, column: usize) -> Self {
+        let name = header.names.get(column).cloned().unwrap_or_default();
+        let named = |other: &String| other.trim().to_lowercase() == name.to_lowercase();
+        Self {
+            path: header.path.clone(),
+            verbatim: header.hints.categorical.iter().any(named),
+            name,
+            column,
+            decimal: header.hints.decimal,
+            levels: Some(IndexMap::default()),
+            values: Vec::new(),
+        }
+    }
+
+    /// Takes this column's cell from `row`.
+    #[inline]
+    pub fn push(&mut self, row: &Row<'_>) -> Result<(), Error> {
+        let text = row.text(self.column);
+        let Some(levels) = &mut self.levels else {
+            let reading = number::read(text, self.decimal);
+            let number = self.number(text, reading, row.line())?;
+            self.values.push(number);
+            return Ok(());
+        };
+        if let Some((index, _, level)) = levels.get_full_mut(text) {
+            level.count += 1;
+            self.values.push(index as f64);
+            return Ok(());
+        }
+        let reading = number::read(text, self.decimal);
+        self.values.push(levels.len() as f64);
+        levels.insert(text.to_owned(), Level { reading, first_line: row.line(), count: 1 });
+        if levels.len() == SURELY_NUMERIC
+            && !self.verbatim
+            && levels.values().all(|level| level.reading != Reading::Text)
+        {
+            self.become_numeric()?;
+        }
+        Ok(())
+    }
+
+    /// The typed column. `true` and `false` are put in lower case.
+    pub fn finish(mut self) -> Result<Column, Error> {
+        if !self.verbatim && self.looks_numeric() {
+            self.become_numeric()?;
+        }
+        let Some(levels) = &self.levels else {
+            return Ok(Column::numeric(self.name, self.values));
+        };
+        let texts: Vec<&str> = levels.keys().map(|text| self.spelling(text)).collect();
+        if !self.verbatim && texts.len() <= FEW_LEVELS {
+            self.refuse_near_twins(&texts, levels.values().map(|level| level.first_line))?;
+        }
+        let one_each = Column::categorical(self.name, texts.iter().map(|t| non_empty(t)));
+        Ok(one_each.select(&self.values.iter().map(|&index| index as usize).collect_vec()))
+    }
+
+    fn looks_numeric(&self) -> bool {
+        let (mut numbers, mut quantities, mut words) = (0, 0, 0);
+        for (text, level) in self.levels.iter().flatten() {
+            match level.reading {
+                Reading::Number(_) | Reading::Unclear => numbers += level.count,
+                Reading::Text if number::is_quantity(text) => quantities += level.count,
+                Reading::Text => words += level.count,
+                Reading::Missing => {}
+            }
+        }
+        // A few sizes that recur, such as 512M and 1G, are settings and not readings.
+        let distinct = self.levels.as_ref().map_or(0, IndexMap::len);
+        let settings = numbers == 0 && distinct <= FEW_LEVELS && 2 * distinct <= quantities + words;
+        numbers + quantities >= words && !settings
+    }
+
+    fn become_numeric(&mut self) -> Result<(), Error> {
+        if let Some(levels) = self.levels.take() {
+            let numbers: Vec<f64> = (levels.iter())
+                .map(|(text, level)| self.number(text, level.reading, level.first_line))
+                .try_collect()?;
+            self.values.iter_mut().for_each(|value| *value = numbers[*value as usize]);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn number(&self, text: &str, reading: Reading, line: u64) -> Result<f64, Error> {
+        match reading {
+            Reading::Number(number) => Ok(number),
+            Reading::Missing => Ok(f64::NAN),
+            Reading::Unclear => Err(self.ambiguity(line, unclear_number(text))),
+            Reading::Text => Err(self.ambiguity(
+                line,
+                format!(
+                    "{text:?} is not a plain, finite number, but the column looks numeric; fix or \
+                     empty the cell, or read the column as categories with --categorical {:?}",
+                    self.name
+                ),
+            )),
+        }
+    }
+
+    fn spelling<'a>(&self, text: &'a str) -> &'a str {
+        let mut truths = ["true", "false"].into_iter();
+        truths.find(|truth| !self.verbatim && text.eq_ignore_ascii_case(truth)).unwrap_or(text)
+    }
+
+    /// Refuses levels such as `wal` and `WAL`, which are probably one.
+    fn refuse_near_twins(
+        &self,
+        texts: &[&str],
+        lines: impl Iterator<Item = u64>,
+    ) -> Result<(), Error> {
+        let fold = |text: &str| text.trim_end_matches('.').to_lowercase();
+        for (index, (text, line)) in texts.iter().zip(lines).enumerate() {
+            let mut earlier = texts[..index].iter();
+            if let Some(twin) = earlier.find(|other| *other != text && fold(other) == fold(text)) {
+                let message = format!(
+                    "{text:?} is nearly the same as {twin:?}; spell them alike, or keep them \
+                     apart with --categorical {:?}",
+                    self.name
+                );
+                return Err(self.ambiguity(line, message));
+            }
+        }
+        Ok(())
+    }
+
+    fn ambiguity(&self, line: u64, message: String) -> Error {
+        Error::ambiguous(&self.path, message).at_line(line).in_column(&self.name)
+    }
+}
+
+fn non_empty(text: &str) -> Option<&str> {
+    (!text.is_empty()).then_some(text)
+}

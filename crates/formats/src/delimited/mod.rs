@@ -1,0 +1,240 @@
+//! CSV and its relatives, as people and spreadsheets save them.
+//!
+//! The separator (comma, semicolon, tab or bar) and the decimal mark come from the first lines.
+//! Titles above the header, blank rows, spaces around cells, a trailing separator and the unnamed
+//! index column of pandas are passed over. What can be read in two ways is an error that names
+//! the hint that settles it.
+
+mod cells;
+mod formula;
+mod layout;
+mod number;
+mod row;
+
+use std::io::{self, Cursor, Read};
+use std::path::{Path, PathBuf};
+
+use csv::StringRecord;
+use etiology_table::{Column, position_of};
+use itertools::Itertools;
+
+pub use cells::Cells;
+pub use formula::as_text;
+pub use number::DecimalMark;
+use number::Reading;
+pub use row::Row;
+
+use crate::{Error, text};
+
+const SAMPLE_BYTES: u64 = 1 << 20;
+const MAX_COLUMNS: usize = 100_000;
+const MAX_ROW_BYTES: usize = 64 << 20;
+/// Cells that one thread reads while another converts as many.
+const BATCH_CELLS: usize = 1 << 15;
+
+/// Answers to what a file can leave open.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Hints {
+    /// Whether `1,234` is above or below two.
+    pub decimal: Option<DecimalMark>,
+    /// Whether the outcomes `1`, `true` and `yes` mean failure.
+    pub one_is_failure: Option<bool>,
+    /// Columns whose cells are categories exactly as written, even where they look like numbers.
+    pub categorical: Vec<String>,
+}
+
+/// An open table, read one row at a time.
+pub struct Delimited {
+    header: Header,
+    records: Records,
+    record: StringRecord,
+}
+
+/// What every row of a file shares.
+struct Header {
+    path: PathBuf,
+    line: u64,
+    names: Vec<String>,
+    /// Leading columns of row numbers, which are not shown.
+    hidden: usize,
+    hints: Hints,
+}
+
+struct Records(csv::Reader<RowLimit>);
+
+impl Delimited {
+    /// Opens a file and reads as far as its header.
+    pub fn open(path: &Path, hints: &Hints) -> Result<Self, Error> {
+        let (mut rest, mut start) = (text::open(path)?, Vec::new());
+        (&mut rest).take(SAMPLE_BYTES).read_to_end(&mut start).map_err(|e| Error::io(path, e))?;
+        let layout = layout::detect(&String::from_utf8_lossy(&start))
+            .ok_or_else(|| Error::malformed(path, "is empty: it has no header and no data rows"))?;
+        let whole =
+            RowLimit { text: Box::new(Cursor::new(start).chain(rest)), left: MAX_ROW_BYTES };
+        let mut records = Records(layout::reader(whole, layout.separator));
+        let mut record = StringRecord::new();
+        for _ in 0..=layout.header {
+            records.read(path, &mut record)?;
+        }
+        let hints = Hints { decimal: hints.decimal.or(layout.decimal), ..hints.clone() };
+        Ok(Self { header: Header::new(path, &record, hints)?, records, record })
+    }
+
+    /// The file.
+    pub fn path(&self) -> &Path {
+        &self.header.path
+    }
+
+    /// The columns' names, trimmed.
+    pub fn names(&self) -> &[String] {
+        &self.header.names
+    }
+
+    /// The column with the first of these names that is present. Only letters and digits count,
+    /// in any case: `trace_id` finds `TraceID`.
+    pub fn find(&self, names: &[&str]) -> Option<usize> {
+        let fold = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let folded: Vec<String> = self.names().iter().map(|name| fold(name)).collect();
+        names.iter().find_map(|name| folded.iter().position(|other| *other == fold(name)))
+    }
+
+    /// As [`find`](Self::find), with an error that suggests the nearest name.
+    pub fn require(&self, names: &[&str]) -> Result<usize, Error> {
+        let wanted = names.first().copied().unwrap_or_default();
+        let by_name = || position_of(wanted, self.names().iter().map(String::as_str));
+        (self.find(names).map_or_else(by_name, Ok))
+            .map_err(|error| Error::malformed(self.path(), error).at_line(self.header.line))
+    }
+
+    /// A collector for the cells of a column whose type is not known beforehand.
+    pub fn cells(&self, column: usize) -> Cells {
+        Cells::new(&self.header, column)
+    }
+
+    /// The next row that holds data.
+    pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
+        let found = self.records.next(&self.header, &mut self.record)?;
+        Ok(found.then(|| Row::new(&self.header, &self.record)))
+    }
+
+    /// Reads all the rows left, as typed columns. There must be at least one.
+    pub fn into_columns(self) -> Result<Vec<Column>, Error> {
+        let mut columns: Vec<Cells> = (0..self.names().len()).map(|c| self.cells(c)).collect();
+        let Self { header, mut records, record: mut last } = self;
+        let size = BATCH_CELLS.div_ceil(columns.len());
+        let (mut ready, mut next) = (Vec::new(), Vec::new());
+        records.fill(&header, &mut ready, size)?;
+        if ready.is_empty() {
+            return Err(Error::malformed(&header.path, "has a header but no data rows"));
+        }
+        while let Some(record) = ready.last() {
+            last.clone_from(record);
+            let convert = || {
+                let mut rows = ready.iter().map(|record| Row::new(&header, record));
+                rows.try_for_each(|row| columns.iter_mut().try_for_each(|cells| cells.push(&row)))
+            };
+            let (converted, read) = rayon::join(convert, || records.fill(&header, &mut next, size));
+            converted.and(read)?;
+            std::mem::swap(&mut ready, &mut next);
+        }
+        Row::new(&header, &last).refuse_totals()?;
+        columns.into_iter().map(Cells::finish).collect()
+    }
+}
+
+impl Header {
+    fn new(path: &Path, record: &StringRecord, hints: Hints) -> Result<Self, Error> {
+        let line = row::line_of(record);
+        let refuse = |message: String| Err(Error::malformed(path, message).at_line(line));
+        if record.len() > MAX_COLUMNS {
+            let message = format!("has {} columns; the limit is {MAX_COLUMNS}", record.len());
+            return Err(Error::too_large(path, message).at_line(line));
+        }
+        let mut names: Vec<String> = record.iter().map(|n| layout::trimmed(n).to_owned()).collect();
+        while names.pop_if(|name| name.is_empty()).is_some() {}
+        let hidden = usize::from(names.first().is_some_and(String::is_empty));
+        names.drain(..hidden);
+        if let Some(position) = names.iter().position(String::is_empty) {
+            return refuse(format!("column {} has no name; give it one", position + hidden + 1));
+        }
+        if names.iter().all(|name| number::read(name, hints.decimal) != Reading::Text) {
+            return refuse("holds numbers where the columns' names should be; add a header".into());
+        }
+        if let Some(name) = names.iter().duplicates().next() {
+            return refuse(format!("two columns are named {name:?}; rename one"));
+        }
+        Ok(Self { path: path.to_owned(), line, names, hidden, hints })
+    }
+}
+
+impl Records {
+    fn read(&mut self, path: &Path, record: &mut StringRecord) -> Result<bool, Error> {
+        self.0.get_mut().left = MAX_ROW_BYTES;
+        let line = self.0.position().line();
+        self.0.read_record(record).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                let message = "starts a row of more than 64 MiB; is a quote left open?";
+                Error::too_large(path, message).at_line(line)
+            }
+            csv::ErrorKind::Io(error) => Error::io(path, error),
+            _ => text::not_utf8(path).at_line(line),
+        })
+    }
+
+    /// Reads the next record that holds data, and checks its width.
+    fn next(&mut self, header: &Header, record: &mut StringRecord) -> Result<bool, Error> {
+        let width = header.hidden + header.names.len();
+        while self.read(&header.path, record)? {
+            if layout::is_filler(record) {
+                continue;
+            }
+            let mut beyond = (width..record.len()).map(|cell| layout::trimmed(&record[cell]));
+            if record.len() >= width && beyond.all(str::is_empty) {
+                return Ok(true);
+            }
+            let start: String = layout::trimmed(&record[0]).chars().take(20).collect();
+            let message = format!(
+                "the row that starts with {start:?} has {} cells, but the header on line {} has \
+                 {width}; fix or delete it",
+                record.len(),
+                header.line,
+            );
+            return Err(Error::malformed(&header.path, message).at_line(row::line_of(record)));
+        }
+        Ok(false)
+    }
+
+    /// Replaces `batch` with the next `size` records, or as many as are left.
+    fn fill(
+        &mut self,
+        header: &Header,
+        batch: &mut Vec<StringRecord>,
+        size: usize,
+    ) -> Result<(), Error> {
+        for count in 0..size {
+            if count == batch.len() {
+                batch.push(StringRecord::new());
+            }
+            if !self.next(header, &mut batch[count])? {
+                batch.truncate(count);
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Fails once a single row has taken too many bytes.
+struct RowLimit {
+    text: Box<dyn Read + Send>,
+    left: usize,
+}
+
+impl Read for RowLimit {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.text.read(buffer)?;
+        self.left = self.left.checked_sub(count).ok_or(io::ErrorKind::FileTooLarge)?;
+        Ok(count)
+    }
+}

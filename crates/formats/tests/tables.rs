@@ -1,0 +1,142 @@
+//! Tables as people save them give the clean file's result, or an error that names the cause.
+
+use etiology_formats::delimited::Delimited;
+use etiology_formats::{DecimalMark, Error, Hints, roles, table};
+use etiology_table::{Column, Direction, Kind, Roles, Table};
+
+fn with_file<T>(bytes: impl AsRef<[u8]>, read: impl FnOnce(&std::path::Path) -> T) -> T {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t.csv");
+    std::fs::write(&path, bytes).unwrap();
+    read(&path)
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Table, Error> {
+    with_file(bytes, |path| table::read(path, &Roles::new(), &Hints::default()))
+}
+
+fn refusal(text: &str) -> String {
+    read(text).unwrap_err().to_string()
+}
+
+fn clean() -> Table {
+    Table::new(vec![
+        Column::categorical("mode", [Some("wal"), Some("off"), Some("wal")]),
+        Column::numeric("pages", vec![1200.0, 30.0, 7.0]),
+        Column::numeric("time", vec![0.5, 1234.25, -3.0]),
+    ])
+    .unwrap()
+}
+
+#[test]
+fn saved_forms_give_the_clean_table() {
+    let rows = "mode,pages,time\nwal,1200,0.5\noff,30,1234.25\nwal,7,-3\n";
+    let forms = [
+        rows.to_owned(),
+        format!("\u{feff}{rows}"),
+        rows.replace('\n', "\r\n"),
+        rows.replace('\n', "\r"),
+        rows.replace(',', "\t"),
+        rows.replace(',', ", "),
+        rows.replace('\n', ",\n"),
+        rows.replace('\n', "\n\n  \n,,\n"),
+        rows.replace(',', ";").replace('.', ","),
+        format!("sep=;\n{}", rows.replace(',', ";")),
+        format!("Monday's runs\n\n{rows}"),
+        format!("Monday's runs,,\n,,\n{rows}"),
+        format!("Exported,2027-01-02\nHost,tx2\n{rows}"),
+        format!("setting,,result\n{rows}"),
+        format!("```csv\n{rows}```\n"),
+        "mode;pages;time\nwal;1.200;0,5\noff;30;1.234,25\nwal;7;-3\n".to_owned(),
+        "mode,pages,time\nwal,\"1,200\",0.5\noff,30,\"1,234.25\"\nwal,7,−3\n".to_owned(),
+        ",mode,pages,time\n0,wal,1200,0.5\n1,off,30,1234.25\n2,wal,7,-3\n".to_owned(),
+        "Unnamed: 0,mode,pages,time\n0,wal,1200,0.5\n1,off,30,1234.25\n2,wal,7,-3\n".to_owned(),
+    ];
+    for form in forms {
+        assert_eq!(read(&form).unwrap(), clean(), "{form:?}");
+    }
+    let utf16: Vec<u8> = format!("\u{feff}{rows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(read(utf16).unwrap(), clean());
+}
+
+#[test]
+fn a_stray_cell_never_makes_numbers_categories() {
+    let table = read("a,b\n1,2\nn/a,3\n4,5\n").unwrap();
+    assert_eq!((table.columns()[0].kind(), table.columns()[0].get(1)), (Kind::Numeric, None));
+    assert!(refusal("a,b\n1,2\n12 ms,3\n4,5\n").contains(r#"line 3, column "a": "12 ms""#));
+    assert!(refusal("a,b\n11 ms,2\n12 ms,3\n13 ms,5\n").contains("--categorical"));
+    let long: String = (0..1000).map(|row| format!("{row},1\n")).collect();
+    assert!(refusal(&format!("a,b\n{long}oops,1\n")).contains("line 1002"));
+}
+
+#[test]
+fn recurring_sizes_and_none_are_categories() {
+    let table = read("heap,kind\n1G,None\n512M,some\n1G,None\n512M,some\n").unwrap();
+    assert_eq!(table.columns()[0].levels(), ["1G", "512M"]);
+    assert_eq!(table.columns()[1].levels(), ["None", "some"]);
+}
+
+#[test]
+fn an_open_decimal_mark_is_settled_by_a_hint() {
+    let text = "a;b\n1,234;2\n5,678;3\n";
+    assert!(refusal(text).contains("--decimal"));
+    let mut hints = Hints::default();
+    hints.decimal = Some(DecimalMark::Comma);
+    let table = with_file(text, |path| table::read(path, &Roles::new(), &hints)).unwrap();
+    assert_eq!(table.columns()[0].values(), [1.234, 5.678]);
+}
+
+#[test]
+fn broken_tables_name_their_cause() {
+    for (text, cause) in [
+        ("", "is empty"),
+        ("a,b\n", "no data rows"),
+        ("1,2\n3,4\n", "add a header"),
+        ("a,a\n3,4\n", "two columns"),
+        ("a,,c\n1,2,3\n4,5,6\n", "column 2 has no name"),
+        ("a,b\n1,2\n3\n5,6\n", "line 3"),
+        ("a,b\nx,2\ny,3\nTotal,5\n", "totals"),
+        ("a,b\nwal,2\nWAL,3\n", "nearly the same"),
+    ] {
+        assert!(refusal(text).contains(cause), "{text:?}: {}", refusal(text));
+    }
+    assert!(read(b"a,b\n\xe9,1\n").unwrap_err().to_string().contains("line 2: is not UTF-8"));
+}
+
+#[test]
+fn outcome_one_needs_a_hint() {
+    let outcomes = |one_is_failure| {
+        with_file("id,Outcome\na,PASS\nb,Failed\nc,1\nd,0\n", |path| {
+            let mut hints = Hints::default();
+            hints.one_is_failure = one_is_failure;
+            let mut file = Delimited::open(path, &hints)?;
+            let (column, mut failed) = (file.require(&["outcome"])?, Vec::new());
+            while let Some(row) = file.next_row()? {
+                failed.push(row.failed(column)?);
+            }
+            Ok::<_, Error>(failed)
+        })
+    };
+    assert!(outcomes(None).unwrap_err().to_string().contains("--one-means"));
+    assert_eq!(outcomes(Some(true)).unwrap(), [false, true, true, false]);
+    assert_eq!(outcomes(Some(false)).unwrap(), [false, true, false, true]);
+}
+
+#[test]
+fn written_formulas_stay_text_and_read_back() {
+    let cells = ["=1+1", "'=x", "-O2", "a\"b"].map(Some);
+    let columns = vec![Column::categorical("@flag", cells), Column::numeric("y", vec![-1.0; 4])];
+    let (table, mut bytes) = (Table::new(columns).unwrap(), Vec::new());
+    table::write(&table, &mut bytes).unwrap();
+    assert!(bytes.starts_with(b"'@flag,y\n'=1+1,-1\n"));
+    assert_eq!(read(bytes).unwrap(), table);
+}
+
+#[test]
+fn a_roles_file_names_a_mistyped_key_and_its_line() {
+    let read = |text: &str| with_file(text, roles::read);
+    let roles = read("options = ['a']\nminimize = 'y'\n").unwrap();
+    assert_eq!(roles.objectives, [("y".to_owned(), Direction::Minimize)]);
+    let error = read("options = ['a']\nminimise = 'y'\n").unwrap_err().to_string();
+    assert!(error.contains("line 2") && error.contains("minimise"), "{error}");
+}
