@@ -30,6 +30,5 @@ pub use groups::Groups;
 pub use hit_spectrum::{HitSpectrum, Run, SpectrumError, Tally};
 pub use hits::Hits;
 pub use outcome::Outcome;
-#[allow(unused_imports)]
 pub use state::*;
 pub use suite_run::{Failure, SuiteRun};

@@ -1,0 +1,300 @@
+//! One Gibbs chain over the faults and the leak.
+//!
+//! The faults sit in a fixed number of slots. A step empties one slot and refills it from its exact
+//! conditional distribution, over every kind and goodness at once and over staying empty, so a fault can
+//! appear, vanish or jump to a rival explanation. The estimates average those conditionals, not the draws.
+
+use std::collections::BTreeMap;
+
+use etiology_numeric::{ln_1m_exp, ln_sum_exp, softmax_in_place};
+use foldhash::HashMap;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use super::kinds::{Kind, Problem};
+
+#[derive(Clone, Copy)]
+struct Fault {
+    kind: usize,
+    /// In the grid of goodness; one past its end for a fault that follows its model.
+    level: usize,
+}
+
+/// Sums over a chain's sweeps.
+#[derive(Default)]
+pub(super) struct Sums {
+    /// For each kind on offer, the expected number of its members that caused a failure.
+    pub(super) blame: Vec<f64>,
+    /// How often the faults that caused failures were of each list of kinds.
+    pub(super) causes: BTreeMap<Vec<usize>, u32>,
+    /// For each row, how often no fault caused it.
+    pub(super) unrelated: Vec<u32>,
+    pub(super) most_faults: usize,
+}
+
+pub(super) struct Chain<'a> {
+    problem: &'a Problem<'a>,
+    random: Xoshiro256PlusPlus,
+    another_fault: f64,
+    slots: Vec<Option<Fault>>,
+    ln_no_leak: f64,
+    rows: Rows,
+    /// The conditional of the slot last refilled: each kind on offer, and then none.
+    chances: Vec<f64>,
+    /// For each kind on offer, its chance of being drawn and never breaking.
+    silent: Vec<f64>,
+}
+
+/// The failing runs under the present faults. Those with equal chances of passing form a *cell*.
+#[derive(Default)]
+struct Rows {
+    ln_pass: Vec<f64>,
+    cell_of: Vec<u32>,
+    cells: Vec<Cell>,
+    /// For each cell and level of goodness, the logarithm of the factor by which one more fault raises
+    /// the chance of failing.
+    cell_gains: Vec<f64>,
+    /// The same for all the rows of one pattern.
+    gains: Vec<f64>,
+    pattern: Option<usize>,
+    touched: Vec<u32>,
+    /// The logarithm of each level's weight, for one kind.
+    levels: Vec<f64>,
+}
+
+struct Cell {
+    ln_pass: f64,
+    ln_fail: f64,
+    rows: u32,
+    in_pattern: u32,
+}
+
+impl<'a> Chain<'a> {
+    /// Starts with no faults, and so with a leak that explains every failure.
+    pub(super) fn new(problem: &'a Problem<'a>, seed: u64) -> Self {
+        let mut chain = Self {
+            problem,
+            random: Xoshiro256PlusPlus::seed_from_u64(seed),
+            another_fault: super::knob("R", 0.5),
+            slots: Vec::new(),
+            ln_no_leak: 0.0,
+            rows: Rows::default(),
+            chances: Vec::new(),
+            silent: Vec::new(),
+        };
+        chain.draw_leak();
+        chain
+    }
+
+    pub(super) fn faults(&self) -> impl Iterator<Item = usize> {
+        self.slots.iter().flatten().map(|fault| fault.kind)
+    }
+
+    pub(super) fn cells(&self) -> usize {
+        self.rows.cells.len()
+    }
+
+    /// Makes room for `count` faults, or for those there are.
+    pub(super) fn set_slots(&mut self, count: usize) {
+        self.slots.retain(Option::is_some);
+        self.slots.resize(count.max(self.slots.len()), None);
+        // Each arrangement of the faults is equally likely, and a sweep starts from one drawn at random.
+        for last in 1..self.slots.len() {
+            self.slots.swap(last, self.random.random_range(0..=last as u32) as usize);
+        }
+    }
+
+    /// Refills every slot from the kinds `offered`, which are ascending, and then redraws the leak.
+    pub(super) fn sweep(&mut self, offered: &[usize], sums: &mut Sums) {
+        sums.blame.resize(offered.len(), 0.0);
+        let mut is_weighed = false;
+        for slot in 0..self.slots.len() {
+            if self.slots[slot].take().is_some() || !is_weighed {
+                self.weigh(offered);
+            }
+            for ((blame, chance), silent) in
+                sums.blame.iter_mut().zip(&self.chances).zip(&self.silent)
+            {
+                *blame += (chance - silent).max(0.0);
+            }
+            self.slots[slot] = offered.get(draw(&self.chances, &mut self.random)).map(|&kind| {
+                self.rows.weigh_levels(&self.problem.kinds[kind], self.problem);
+                softmax_in_place(&mut self.rows.levels);
+                Fault { kind, level: draw(&self.rows.levels, &mut self.random) }
+            });
+            is_weighed = self.slots[slot].is_none();
+        }
+        self.draw_leak();
+        self.draw_causes(sums);
+        sums.most_faults = sums.most_faults.max(self.faults().count());
+    }
+
+    /// Works out the conditional of an empty slot.
+    fn weigh(&mut self, offered: &[usize]) {
+        self.update_rows(self.ln_no_leak);
+        self.rows.tabulate_gains(&self.problem.goodness.ln_pass);
+        // The number of faults is geometric, and n faults fill the slots in S!/(S − n)! ways.
+        let others: Vec<usize> = self.faults().collect();
+        let ways = (others.len() + 1) as f64 / (self.slots.len() - others.len()) as f64;
+        self.chances.clear();
+        self.silent.clear();
+        for &index in offered {
+            let kind = &self.problem.kinds[index];
+            let free = kind.members - others.iter().filter(|&&other| other == index).count();
+            let ln_places = (self.another_fault * ways * free as f64).ln();
+            self.rows.weigh_levels(kind, self.problem);
+            self.chances.push(ln_places + ln_sum_exp(&self.rows.levels));
+            self.silent.push(ln_places + kind.ln_silent);
+        }
+        self.chances.push(0.0);
+        let ln_total = softmax_in_place(&mut self.chances);
+        self.silent.iter_mut().for_each(|silent| *silent -= ln_total);
+        etiology_numeric::exp_in_place(&mut self.silent);
+    }
+
+    /// Each row of `fault`, with the logarithm of its goodness there.
+    fn exposure(
+        problem: &'a Problem,
+        fault: Fault,
+    ) -> impl Iterator<Item = (usize, f64)> + use<'a> {
+        let kind = &problem.kinds[fault.kind];
+        let constant = problem.goodness.ln_pass.get(fault.level).copied();
+        let modelled = kind.model.as_ref().map_or(&[][..], |model| &model.ln_goodness);
+        kind.rows
+            .iter()
+            .enumerate()
+            .map(move |(at, &row)| (row as usize, constant.unwrap_or_else(|| modelled[at])))
+    }
+
+    fn update_rows(&mut self, ln_no_leak: f64) {
+        self.rows.ln_pass.clear();
+        self.rows.ln_pass.resize(self.problem.rows, ln_no_leak);
+        for &fault in self.slots.iter().flatten() {
+            Self::exposure(self.problem, fault)
+                .for_each(|(row, ln_goodness)| self.rows.ln_pass[row] += ln_goodness);
+        }
+        self.rows.form_cells();
+    }
+
+    fn draw_leak(&mut self) {
+        self.update_rows(0.0);
+        let grid = &self.problem.leak;
+        let ln_failures = |ln_no_leak: f64| {
+            let cells = self.rows.cells.iter();
+            cells
+                .map(|cell| f64::from(cell.rows) * ln_1m_exp(cell.ln_pass + ln_no_leak))
+                .sum::<f64>()
+        };
+        let levels = grid.after(self.problem.passed).zip(&grid.ln_pass);
+        let mut chances: Vec<f64> =
+            levels.map(|(weight, &level)| weight + ln_failures(level)).collect();
+        softmax_in_place(&mut chances);
+        self.ln_no_leak = grid.ln_pass[draw(&chances, &mut self.random)];
+    }
+
+    /// Draws which faults broke in each failing run, given that something did.
+    fn draw_causes(&mut self, sums: &mut Sums) {
+        let mut ln_rest: Vec<f64> =
+            self.rows.ln_pass.iter().map(|faults| faults + self.ln_no_leak).collect();
+        let mut is_explained = vec![false; ln_rest.len()];
+        let mut causes = Vec::new();
+        for &fault in self.slots.iter().flatten() {
+            let mut has_broken = false;
+            for (row, ln_goodness) in Self::exposure(self.problem, fault) {
+                if has_broken && is_explained[row] {
+                    continue;
+                }
+                let given = if is_explained[row] { 1.0 } else { -ln_rest[row].exp_m1() };
+                let breaks = self.random.random::<f64>() * given < -ln_goodness.exp_m1();
+                ln_rest[row] -= ln_goodness;
+                is_explained[row] |= breaks;
+                has_broken |= breaks;
+            }
+            causes.extend(has_broken.then_some(fault.kind));
+        }
+        causes.sort_unstable();
+        *sums.causes.entry(causes).or_default() += 1;
+        sums.unrelated.resize(is_explained.len(), 0);
+        sums.unrelated
+            .iter_mut()
+            .zip(is_explained)
+            .for_each(|(sum, is_explained)| *sum += u32::from(!is_explained));
+    }
+}
+
+impl Rows {
+    fn form_cells(&mut self) {
+        let mut numbers = HashMap::default();
+        self.cells.clear();
+        self.cell_of.clear();
+        for &ln_pass in &self.ln_pass {
+            let cell = *numbers.entry(ln_pass.to_bits()).or_insert_with(|| {
+                self.cells.push(Cell {
+                    ln_pass,
+                    ln_fail: ln_1m_exp(ln_pass),
+                    rows: 0,
+                    in_pattern: 0,
+                });
+                self.cells.len() as u32 - 1
+            });
+            self.cells[cell as usize].rows += 1;
+            self.cell_of.push(cell);
+        }
+    }
+
+    fn tabulate_gains(&mut self, ln_goodness: &[f64]) {
+        self.pattern = None;
+        self.cell_gains.clear();
+        for cell in &self.cells {
+            self.cell_gains.extend(
+                ln_goodness.iter().map(|level| ln_1m_exp(cell.ln_pass + level) - cell.ln_fail),
+            );
+        }
+    }
+
+    fn sum_gains(&mut self, rows: &[u32], levels: usize) {
+        for &row in rows {
+            let cell = self.cell_of[row as usize];
+            let count = &mut self.cells[cell as usize].in_pattern;
+            if *count == 0 {
+                self.touched.push(cell);
+            }
+            *count += 1;
+        }
+        self.gains.clear();
+        self.gains.resize(levels, 0.0);
+        for cell in self.touched.drain(..) {
+            let count = f64::from(std::mem::take(&mut self.cells[cell as usize].in_pattern));
+            let each = &self.cell_gains[cell as usize * levels..];
+            self.gains.iter_mut().zip(each).for_each(|(gain, each)| *gain += count * each);
+        }
+    }
+
+    /// Sets `levels` to the posterior odds of one more fault in one member of `kind`, by its goodness.
+    fn weigh_levels(&mut self, kind: &Kind, problem: &Problem) {
+        if self.pattern.replace(kind.pattern) != Some(kind.pattern) {
+            self.sum_gains(kind.rows, problem.goodness.len());
+        }
+        self.levels.clear();
+        let levels = problem.goodness.after(kind.passed).zip(&self.gains);
+        self.levels.extend(levels.map(|(weight, gain)| kind.ln_share + weight + gain));
+        if let Some(model) = &kind.model {
+            let gains = kind.rows.iter().zip(&model.ln_goodness).map(|(&row, ln_goodness)| {
+                let cell = &self.cells[self.cell_of[row as usize] as usize];
+                ln_1m_exp(cell.ln_pass + ln_goodness) - cell.ln_fail
+            });
+            self.levels.push(model.ln_weight + gains.sum::<f64>());
+        }
+    }
+}
+
+/// An index, drawn with `chances` that sum to one.
+fn draw(chances: &[f64], random: &mut Xoshiro256PlusPlus) -> usize {
+    let mut left: f64 = random.random();
+    let drawn = chances.iter().position(|chance| {
+        left -= chance;
+        left < 0.0
+    });
+    // Rounding may leave a sliver past the end.
+    drawn.or_else(|| chances.iter().rposition(|&chance| chance > 0.0)).unwrap_or(0)
+}

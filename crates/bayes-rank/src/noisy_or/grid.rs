@@ -1,0 +1,71 @@
+//! Discrete priors for a fault's goodness and for the leak, as fine as the data can resolve.
+
+use std::f64::consts::FRAC_PI_2;
+
+use super::knob;
+use etiology_numeric::ln_sum_exp;
+
+/// Levels of a probability of passing, with their prior.
+pub(super) struct Grid {
+    pub(super) ln_pass: Vec<f64>,
+    pub(super) ln_prior: Vec<f64>,
+}
+
+impl Grid {
+    /// For a fault's goodness, where at most `failed` of `runs` go through one component and fail.
+    ///
+    /// The chance of breaking is `sin² φ`. Even steps in `φ` are equally hard to tell apart; near zero
+    /// they become geometric, down to a chance that would seldom show in all the runs.
+    pub(super) fn goodness(failed: usize, runs: usize) -> Self {
+        let step = FRAC_PI_2 / (1.5 * (failed as f64).sqrt()).clamp(10.0, 200.0);
+        let (mut upper, floor) = (FRAC_PI_2, (0.1 / runs.max(10) as f64).sqrt());
+        let (a, b) = (knob("A", 0.5), knob("B", 0.5));
+        let mut levels = Vec::new();
+        while upper > 0.0 {
+            let lower = if upper < floor { 0.0 } else { upper - step.min(upper / 3.0) };
+            let breaks = ((upper + lower) / 2.0).sin().powi(2);
+            levels.push((
+                breaks,
+                (upper - lower) * breaks.powf(a - 0.5) * (1.0 - breaks).powf(b - 0.5),
+            ));
+            upper = lower;
+        }
+        Self::new(&levels)
+    }
+
+    /// For the leak, where `failed` of `runs` failed.
+    pub(super) fn leak(failed: usize, runs: usize) -> Self {
+        let ratio = 1.0 + (2.0 / (failed as f64).sqrt()).clamp(0.05, 1.0);
+        let lowest = (0.1 / runs as f64).min(1e-3);
+        let leaks = std::iter::successors(Some(0.5), |leak| Some(leak / ratio))
+            .take_while(|&leak| leak > lowest);
+        let typical = knob("TYP", 0.01);
+        let mut levels: Vec<_> = leaks.map(|leak| (leak, 1.0 / (1.0 + leak / typical))).collect();
+        let flaky: f64 = levels.iter().map(|level| level.1).sum();
+        let share = knob("FLAKY", 0.2);
+        levels.push((lowest / 100.0, flaky * (1.0 - share) / share));
+        Self::new(&levels)
+    }
+
+    /// From chances of failing, each with a weight.
+    fn new(levels: &[(f64, f64)]) -> Self {
+        let ln_weights: Vec<f64> = levels.iter().map(|level| level.1.ln()).collect();
+        let ln_total = ln_sum_exp(&ln_weights);
+        Self {
+            ln_pass: levels.iter().map(|level| (-level.0).ln_1p()).collect(),
+            ln_prior: ln_weights.iter().map(|weight| weight - ln_total).collect(),
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.ln_pass.len()
+    }
+
+    /// The logarithm of each level's prior times its chance of `passes` passes.
+    pub(super) fn after(&self, passes: usize) -> impl Iterator<Item = f64> {
+        self.ln_prior
+            .iter()
+            .zip(&self.ln_pass)
+            .map(move |(prior, pass)| prior + passes as f64 * pass)
+    }
+}

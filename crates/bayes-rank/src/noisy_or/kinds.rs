@@ -1,0 +1,106 @@
+//! The sampler's view of the observations.
+//!
+//! A passing run multiplies the likelihood by each fault's goodness separately, so only failing runs tie
+//! faults together. Columns with the same failing runs, number of passing runs and prior are therefore
+//! interchangeable, and are sampled as one *kind*.
+
+use etiology_numeric::{ln_add_exp, ln_sum_exp};
+
+use super::grid::Grid;
+use crate::columns::{Column, Columns};
+
+/// The prior probability that a fault in a component with a model is not the one modelled.
+const UNFORESEEN: f64 = 0.05;
+/// No model is believed if it says that a run must fail.
+const LOWEST_LN_GOODNESS: f64 = -30.0;
+
+pub(super) struct Kind<'a> {
+    pub(super) columns: Vec<usize>,
+    /// The components in all those columns.
+    pub(super) members: usize,
+    pub(super) rows: &'a [u32],
+    /// Equal for kinds with equal rows, which are adjacent.
+    pub(super) pattern: usize,
+    pub(super) passed: usize,
+    /// The prior probability that a given fault is in a given member, with a constant goodness.
+    pub(super) ln_share: f64,
+    pub(super) model: Option<Modelled>,
+    /// The prior probability that a given fault is in a given member and never breaks.
+    pub(super) ln_silent: f64,
+}
+
+/// A fault that breaks as its component's model says.
+pub(super) struct Modelled {
+    /// For each of the kind's rows.
+    pub(super) ln_goodness: Vec<f64>,
+    /// Its prior probability times the likelihood of the passing runs.
+    pub(super) ln_weight: f64,
+}
+
+pub(super) struct Problem<'a> {
+    pub(super) kinds: Vec<Kind<'a>>,
+    pub(super) goodness: Grid,
+    pub(super) leak: Grid,
+    pub(super) rows: usize,
+    pub(super) passed: usize,
+}
+
+impl<'a> Problem<'a> {
+    pub(super) fn new(table: &'a Columns) -> Self {
+        let (rows, passed, columns) = (table.runs.len(), table.passed, &table.columns);
+        let most_failed = columns.iter().map(|column| column.rows.len()).max().unwrap_or(0);
+        let goodness = Grid::goodness(most_failed, rows + passed);
+        let executed =
+            columns.iter().filter(|column| column.tally.failed + column.tally.passed > 0);
+        let all_priors: f64 =
+            executed.map(|column| column.prior * column.members.len() as f64).sum();
+
+        let key = |&index: &usize| {
+            let column = &columns[index];
+            let own_model =
+                column.profile.as_ref().is_some_and(|profile| profile.is_modelled).then_some(index);
+            (&column.rows, column.tally.passed, column.prior.to_bits(), own_model)
+        };
+        let mut suspects: Vec<usize> =
+            (0..columns.len()).filter(|&index| !columns[index].rows.is_empty()).collect();
+        suspects.sort_by_key(key);
+        let mut kinds: Vec<Kind> = Vec::new();
+        for same in suspects.chunk_by(|a, b| key(a) == key(b)) {
+            let column = &columns[same[0]];
+            let mut ln_share = (column.prior / all_priors).ln();
+            let model = Modelled::new(column, ln_share + (1.0 - UNFORESEEN).ln());
+            let never_breaks: Vec<f64> =
+                goodness.after(column.tally.passed + column.rows.len()).collect();
+            ln_share += if model.is_some() { UNFORESEEN.ln() } else { 0.0 };
+            let mut ln_silent = ln_share + ln_sum_exp(&never_breaks);
+            if let Some(model) = &model {
+                ln_silent =
+                    ln_add_exp(ln_silent, model.ln_weight + model.ln_goodness.iter().sum::<f64>());
+            }
+            kinds.push(Kind {
+                columns: same.to_vec(),
+                members: same.iter().map(|&index| columns[index].members.len()).sum(),
+                rows: &column.rows,
+                pattern: kinds
+                    .last()
+                    .map_or(0, |last| last.pattern + usize::from(last.rows != column.rows)),
+                passed: column.tally.passed,
+                ln_share,
+                model,
+                ln_silent,
+            });
+        }
+        Self { kinds, goodness, leak: Grid::leak(rows, rows + passed), rows, passed }
+    }
+}
+
+impl Modelled {
+    fn new(column: &Column, ln_share: f64) -> Option<Self> {
+        let profile = column.profile.as_ref().filter(|profile| profile.is_modelled)?;
+        let bounded = |run: &crate::observations::Activity| run.ln_goodness.max(LOWEST_LN_GOODNESS);
+        Some(Self {
+            ln_goodness: profile.failing.iter().map(bounded).collect(),
+            ln_weight: ln_share + profile.passing.iter().map(bounded).sum::<f64>(),
+        })
+    }
+}

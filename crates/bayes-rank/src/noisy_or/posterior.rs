@@ -1,0 +1,186 @@
+//! Runs the chains: a few sweeps over every kind find the plausible ones, and many more weigh those.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::chain::{Chain, Sums};
+use super::kinds::Problem;
+use super::knob;
+use crate::columns::{Columns, mix};
+
+const CHAINS: usize = 4;
+/// The most faults in one diagnosis.
+const MAX_FAULTS: usize = 64;
+/// Slots beyond the faults that a chain has needed.
+const SPARE_SLOTS: usize = 3;
+/// Sweeps in which a chain may take on more faults.
+const MAX_GROWING_SWEEPS: usize = MAX_FAULTS;
+/// The expected number of faults in the kinds that are not weighed further.
+const IGNORED_BLAME: f64 = 0.01;
+const MAX_SHORTLIST: usize = 256;
+/// Diagnoses less likely than this are not listed.
+pub(super) const NEGLIGIBLE: f64 = 1e-4;
+
+#[derive(Default)]
+pub(super) struct Posterior {
+    /// For each column, the expected number of its members that caused a failure.
+    pub(super) blame: Vec<f64>,
+    /// The probability that the causes are in exactly these columns.
+    pub(super) diagnoses: BTreeMap<Vec<usize>, f64>,
+    pub(super) unrelated_rows: Vec<usize>,
+}
+
+impl Posterior {
+    pub(super) fn sample(table: &Columns, seed: u64) -> Self {
+        let mut posterior = Self { blame: vec![0.0; table.columns.len()], ..Self::default() };
+        if table.runs.is_empty() {
+            return posterior;
+        }
+        let problem = Problem::new(table);
+        let everything: Vec<usize> = (0..problem.kinds.len()).collect();
+        let mut chains: Vec<Chain> =
+            (0..CHAINS as u64).map(|chain| Chain::new(&problem, mix(seed, chain))).collect();
+        let slots = chains.par_iter_mut().map(|chain| grow(chain, &everything)).max().unwrap_or(0);
+
+        let sweeps =
+            affordable(&problem, &chains, &everything, slots, knob("W1", 1e7)).clamp(2, 30);
+        let survey = run(&mut chains, &everything, slots, sweeps);
+        let mut blame = survey.blame;
+        let shortlist = shortlist(&blame, &chains);
+
+        let slots = (survey.most_faults + SPARE_SLOTS).min(MAX_FAULTS);
+        let sweeps =
+            affordable(&problem, &chains, &shortlist, slots, knob("W2", 3e7)).clamp(10, 2_000);
+        let means = run(&mut chains, &shortlist, slots, sweeps);
+        shortlist.iter().zip(means.blame).for_each(|(&kind, mean)| blame[kind] = mean);
+
+        // Within a kind, every member is as likely as any other.
+        let shares = |kind: usize| {
+            let kind = &problem.kinds[kind];
+            kind.columns.iter().map(|&column| {
+                (column, table.columns[column].members.len() as f64 / kind.members as f64)
+            })
+        };
+        for (kind, blame) in blame.iter().enumerate() {
+            shares(kind).for_each(|(column, share)| posterior.blame[column] = blame * share);
+        }
+        let draws = (CHAINS * sweeps) as f64;
+        for (kinds, &count) in means.causes.iter().filter(|(kinds, _)| !kinds.is_empty()) {
+            posterior.add_diagnoses(
+                kinds.iter().map(|&kind| shares(kind).collect()),
+                f64::from(count) / draws,
+            );
+        }
+        let rows = means.unrelated.iter().enumerate();
+        posterior.unrelated_rows =
+            rows.filter(|row| f64::from(*row.1) > draws / 2.0).map(|row| row.0).collect();
+        posterior
+    }
+
+    /// Shares `probability` among the ways to take one column of each of `choices`.
+    fn add_diagnoses(
+        &mut self,
+        choices: impl Iterator<Item = Vec<(usize, f64)>>,
+        probability: f64,
+    ) {
+        let mut partial = vec![(Vec::new(), probability)];
+        for columns in choices {
+            let longer = partial.iter().flat_map(|(set, chance): &(Vec<usize>, f64)| {
+                columns.iter().map(move |&(column, share)| (set, column, chance * share))
+            });
+            // The likeliest way is kept however unlikely it is, so that there is always a diagnosis.
+            let best = longer.clone().reduce(|best, way| if way.2 > best.2 { way } else { best });
+            let mut kept: Vec<_> = longer.filter(|way| way.2 > NEGLIGIBLE).collect();
+            kept.extend(best.filter(|_| kept.is_empty()));
+            partial = kept
+                .into_iter()
+                .map(|(set, column, chance)| ([set, &[column][..]].concat(), chance))
+                .collect();
+        }
+        for (mut set, chance) in partial {
+            set.sort_unstable();
+            set.dedup();
+            *self.diagnoses.entry(set).or_default() += chance;
+        }
+    }
+}
+
+/// Sweeps until the chain stops taking on faults, and returns the slots that it needs.
+fn grow(chain: &mut Chain, everything: &[usize]) -> usize {
+    let mut sums = Sums::default();
+    for sweep in 0..MAX_GROWING_SWEEPS {
+        let before = sums.most_faults;
+        chain.set_slots((before + before / 2 + SPARE_SLOTS).min(MAX_FAULTS));
+        chain.sweep(everything, &mut sums);
+        if sweep >= 2 && sums.most_faults == before {
+            break;
+        }
+    }
+    (sums.most_faults + SPARE_SLOTS).min(MAX_FAULTS)
+}
+
+/// How many sweeps over the kinds `offered` take about `budget` arithmetic steps.
+fn affordable(
+    problem: &Problem,
+    chains: &[Chain],
+    offered: &[usize],
+    slots: usize,
+    budget: f64,
+) -> usize {
+    /// A logarithm, in steps.
+    const LN: usize = 10;
+    let levels = problem.goodness.len();
+    let cells = chains.iter().map(Chain::cells).max().unwrap_or(0);
+    let mut steps = LN * (cells * levels + problem.rows);
+    let mut pattern = None;
+    for kind in offered.iter().map(|&kind| &problem.kinds[kind]) {
+        steps += 2 * LN + levels + kind.model.as_ref().map_or(0, |_| LN * kind.rows.len());
+        if pattern.replace(kind.pattern) != Some(kind.pattern) {
+            steps += kind.rows.len() + cells.min(kind.rows.len()) * levels / 4;
+        }
+    }
+    (budget / (steps * slots) as f64) as usize
+}
+
+/// The sums of all the chains over `sweeps` sweeps each, with the blame as a mean.
+fn run(chains: &mut [Chain], offered: &[usize], slots: usize, sweeps: usize) -> Sums {
+    let each = chains.par_iter_mut().map(|chain| {
+        let mut sums = Sums::default();
+        chain.set_slots(slots);
+        (0..sweeps).for_each(|_| chain.sweep(offered, &mut sums));
+        sums
+    });
+    let mut all = Sums { blame: vec![0.0; offered.len()], ..Sums::default() };
+    for sums in each.collect::<Vec<_>>() {
+        all.blame
+            .iter_mut()
+            .zip(sums.blame)
+            .for_each(|(mean, sum)| *mean += sum / (CHAINS * sweeps) as f64);
+        sums.causes
+            .into_iter()
+            .for_each(|(kinds, count)| *all.causes.entry(kinds).or_default() += count);
+        all.unrelated.resize(sums.unrelated.len(), 0);
+        all.unrelated.iter_mut().zip(sums.unrelated).for_each(|(all, count)| *all += count);
+        all.most_faults = all.most_faults.max(sums.most_faults);
+    }
+    all
+}
+
+/// The kinds that hold nearly all the blame, and those that a chain is in, ascending.
+fn shortlist(blame: &[f64], chains: &[Chain]) -> Vec<usize> {
+    /// So few kinds cost little, and a short survey may have missed their moment.
+    const ALWAYS: usize = 32;
+    let mut kinds: Vec<usize> = (0..blame.len()).collect();
+    kinds.sort_by(|&a, &b| blame[b].total_cmp(&blame[a]));
+    let mut ignored = 0.0;
+    let last = kinds.iter().rposition(|&kind| {
+        ignored += blame[kind];
+        ignored > IGNORED_BLAME
+    });
+    kinds.truncate(last.map_or(0, |last| last + 1).clamp(ALWAYS, MAX_SHORTLIST));
+    kinds.extend(chains.iter().flat_map(Chain::faults));
+    kinds.sort_unstable();
+    kinds.dedup();
+    kinds
+}
