@@ -3,3 +3,5 @@
 pub mod measure;
 pub mod suite;
 mod process;
+
+pub use process::Interrupt;

@@ -65,3 +65,20 @@ impl From<String> for Value {
         Self::Text(text)
     }
 }
+
+/// Whole numbers are integers (4, not 4.0) and `true` and `false` are booleans, as the programs that
+/// take them expect.
+#[cfg(feature = "serde")]
+impl serde::Serialize for Value {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+        match (self, self.as_bool()) {
+            (_, Some(truth)) => serializer.serialize_bool(truth),
+            (Self::Text(text), _) => serializer.serialize_str(text),
+            (Self::Number(whole), _) if whole.fract() == 0.0 && whole.abs() <= EXACT => {
+                serializer.serialize_i64(*whole as i64)
+            }
+            (Self::Number(number), _) => serializer.serialize_f64(*number),
+        }
+    }
+}
