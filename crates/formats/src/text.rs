@@ -5,7 +5,9 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::Compression;
 use flate2::read::MultiGzDecoder;
+use flate2::write::GzEncoder;
 
 use crate::Error;
 
@@ -73,12 +75,21 @@ pub fn plain_name(path: &Path) -> String {
     name.unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Writes a file so that readers see either the old content or all of the new.
+/// Writes a file so that readers see either the old content or all of the new. It is packed if
+/// its name ends in `.gz`.
 pub fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    replace(path, write).map_err(|error| Error::io(path, error))
+    let packed = |out: &mut dyn Write| {
+        if !is_gzip(path) {
+            return write(out);
+        }
+        let mut packer = BufWriter::new(GzEncoder::new(out, Compression::fast()));
+        write(&mut packer)?;
+        packer.into_inner().map_err(io::IntoInnerError::into_error)?.try_finish()
+    };
+    replace(path, packed).map_err(|error| Error::io(path, error))
 }
 
 fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

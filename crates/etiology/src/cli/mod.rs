@@ -14,6 +14,7 @@ mod suite;
 mod traces;
 mod what_if;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
