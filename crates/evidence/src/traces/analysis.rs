@@ -1,0 +1,320 @@
+//! The result: services, their operations and the calls between them.
+
+use std::collections::BTreeMap;
+
+use etiology_numeric::{ln_1p_exp, ln_sum_exp};
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::finding::{Family, Finding, Suspect};
+use super::forest::Forest;
+use super::group::{self, Group};
+use super::posterior::{Cause, Posterior};
+use super::selection::Selection;
+use super::spectra::Transactions;
+use super::{Options, Spans, TraceError, Window, raised, shape, timing, wording};
+
+/// How many findings and operations a service lists, and how many diagnoses there are.
+const LISTED: usize = 10;
+/// The log Bayes factor from which a finding makes its traces fail.
+const CONVINCING: f64 = 3.0;
+
+/// Who is at fault in a period of traces.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// Every service, the most suspect first.
+    pub services: Vec<Service>,
+    /// The likeliest sets of services to be at fault together.
+    pub diagnoses: Vec<Diagnosis>,
+    /// The service map.
+    pub calls: Vec<Call>,
+    /// How many traces were diagnosed.
+    pub traces: usize,
+    /// How many of them have an error, are over the limit, or differ from the baseline.
+    pub failing: usize,
+    /// How many traces the baseline has.
+    pub baseline_traces: usize,
+    /// The id of a trace that shows the first service's strongest finding.
+    pub example_trace: Option<String>,
+    /// What the reader should know about the input.
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub(super) transactions: Transactions,
+}
+
+/// A service and the case against it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Service {
+    /// Its name.
+    pub name: String,
+    /// Its place, from 1. Services that the evidence cannot separate share one.
+    pub rank: usize,
+    /// The probability that it is at fault.
+    pub probability: f64,
+    /// How many failing traces go through it.
+    pub failing: usize,
+    /// How many passing traces go through it.
+    pub passing: usize,
+    /// The evidence in words, the strongest first.
+    pub findings: Vec<String>,
+    /// Its most suspect operations, in order.
+    pub operations: Vec<Operation>,
+}
+
+/// An operation within a service.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Operation {
+    /// Its name.
+    pub name: String,
+    /// The probability that the service is at fault and that this is where it shows most.
+    pub probability: f64,
+    /// Its strongest finding, in words.
+    pub finding: Option<String>,
+}
+
+/// Services that are at fault together.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Diagnosis {
+    /// Indices into [`Analysis::services`].
+    pub services: Vec<usize>,
+    /// The probability that these and no others are at fault.
+    pub probability: f64,
+}
+
+/// The calls from one service to another in the diagnosed traces.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Call {
+    /// The caller, as an index into [`Analysis::services`].
+    pub from: usize,
+    /// The callee, likewise.
+    pub to: usize,
+    /// How many calls there are.
+    pub count: usize,
+    /// How many of them ended in an error.
+    pub errors: usize,
+    /// Whether the time between the two services has grown.
+    pub slow: bool,
+}
+
+/// A finding as it counts against one service.
+struct Charge<'a> {
+    finding: &'a Finding,
+    suspect: Suspect,
+    ln_strength: f64,
+}
+
+impl Spans {
+    /// Finds the services and operations at fault.
+    ///
+    /// # Errors
+    /// If no trace is left to diagnose, a split leaves one side empty, or a sampling rate is not a
+    /// share.
+    pub fn analyse(self, options: &Options) -> Result<Analysis, TraceError> {
+        let forest = Forest::assemble(self);
+        let selection = Selection::new(&forest, options)?;
+        let flows = raised::flows(&forest, &selection);
+        let (mut findings, slowdown) = timing::findings(&forest, &selection);
+        findings.extend(raised::findings(&forest, &selection, &flows));
+        findings.extend(shape::findings(&forest, &selection, &flows));
+        let groups = group::gather(&forest, &selection, findings);
+        let origins = flows.iter().map(|flow| flow.origin).collect();
+        let transactions = Transactions::judge(forest, selection, &groups, origins);
+        Ok(Analysis::new(transactions, &groups, slowdown))
+    }
+}
+
+impl Transactions {
+    fn judge(forest: Forest, selection: Selection, groups: &[Group], mut blamed: Vec<bool>) -> Self {
+        let mut failed = selection.roles.iter().map(|role| role.error || role.over_limit).collect_vec();
+        // Where no error reaches a root and there is no baseline, any error is the complaint.
+        let any_error = !(selection.has_baseline || selection.incident().any(|trace| failed[trace]));
+        for finding in groups.iter().flat_map(|group| &group.findings) {
+            if any_error || selection.has_baseline && finding.ln_factor > CONVINCING {
+                finding.affected.iter().for_each(|&node| failed[forest.trace_of(node)] = true);
+            }
+            if finding.ln_factor > CONVINCING {
+                finding.affected.iter().for_each(|&node| blamed[node] = true);
+            }
+        }
+        Self { forest, selection, failed, blamed }
+    }
+
+    /// For each service, its passing and failing traces; none if only left-out traces have it.
+    fn tallies(&self) -> Vec<Option<[usize; 2]>> {
+        let mut tallies = vec![None; self.forest.services.len()];
+        let mut last_seen = vec![usize::MAX; tallies.len()];
+        for (trace, role) in self.selection.roles.iter().enumerate() {
+            let Some(window) = role.window else { continue };
+            for service in self.forest.services_in(trace) {
+                if std::mem::replace(&mut last_seen[service], trace) != trace {
+                    let tally: &mut [usize; 2] = tallies[service].get_or_insert_default();
+                    tally[usize::from(self.failed[trace])] += usize::from(window == Window::Incident);
+                }
+            }
+        }
+        tallies
+    }
+
+    fn calls(&self, groups: &[Group], places: &[usize]) -> Vec<Call> {
+        let forest = &self.forest;
+        let mut calls = BTreeMap::<_, Call>::new();
+        for node in self.selection.incident().flat_map(|trace| forest.traces[trace].nodes.clone()) {
+            let site = forest.site_of(node);
+            let direct = forest.parent(node).map(|parent| forest.site_of(parent));
+            let direct = direct.filter(|caller| {
+                caller.service != site.service && caller.callee.is_none_or(|to| to.service != site.service)
+            });
+            let inward = direct.map(|caller| (caller.service, site.service));
+            for (from, to) in inward.into_iter().chain(site.callee.map(|to| (site.service, to.service))) {
+                let (from, to) = (places[from], places[to]);
+                let call = calls.entry((from, to)).or_insert(Call { from, to, ..Call::default() });
+                call.count += 1;
+                call.errors += usize::from(forest.nodes[node].error);
+            }
+        }
+        for group in groups.iter().filter(|g| g.family == Family::Time && g.ln_factor > CONVINCING) {
+            let link = group.callee.map(|callee| (places[group.service], places[callee]));
+            if let Some(call) = link.and_then(|link| calls.get_mut(&link)) {
+                call.slow = true;
+            }
+        }
+        calls.into_values().collect()
+    }
+}
+
+impl Analysis {
+    fn new(transactions: Transactions, groups: &[Group], slowdown: f64) -> Self {
+        let Transactions { forest, selection, failed, .. } = &transactions;
+        let failing = selection.incident().filter(|&trace| failed[trace]).count();
+        let tallies = transactions.tallies();
+        let present = tallies.iter().map(Option::is_some).collect_vec();
+        let posterior = Posterior::new(groups, &present, failing > 0 && !selection.has_baseline);
+        let log_odds = &posterior.log_odds;
+        let order = present.iter().positions(|&present| present).sorted_by(|&a, &b| {
+            // Rounded, so that sums in another order cannot break a tie.
+            let [x, y] = [a, b].map(|service| (log_odds[service] * 1e6).round());
+            y.total_cmp(&x).then_with(|| forest.services[a].cmp(&forest.services[b]))
+        });
+        let mut places = vec![0; present.len()];
+        let (mut services, mut example_trace) = (Vec::<Service>::new(), None);
+        let mut leader = (f64::NAN, 0);
+        for (place, service) in order.enumerate() {
+            places[service] = place;
+            if (leader.0 - log_odds[service]).abs() >= 1e-6 || place == 0 {
+                leader = (log_odds[service], place + 1);
+            }
+            let charges = charges(forest, groups, &posterior.causes, service);
+            if place == 0 && failing > 0 {
+                let node = charges.first().and_then(|charge| charge.finding.affected.first());
+                example_trace = node.map(|&node| forest.trace_id(forest.trace_of(node)).to_owned());
+            }
+            let probability = (-ln_1p_exp(-log_odds[service])).exp();
+            let [passing, failing] = tallies[service].unwrap_or_default();
+            services.push(Service {
+                name: forest.services[service].clone(),
+                rank: leader.1,
+                probability,
+                failing,
+                passing,
+                findings: charges.iter().filter_map(|c| c.words(forest)).unique().take(LISTED).collect(),
+                operations: operations(forest, &charges, probability),
+            });
+        }
+        let faulty = posterior.diagnoses.iter().filter(|(set, _)| !set.is_empty());
+        let diagnoses = faulty.take(LISTED).map(|(set, probability)| Diagnosis {
+            services: set.iter().map(|&service| places[service]).sorted().collect(),
+            probability: *probability,
+        });
+        let baseline = selection.roles.iter().filter(|role| role.window == Some(Window::Baseline));
+        Self {
+            services,
+            diagnoses: diagnoses.collect(),
+            calls: transactions.calls(groups, &places),
+            traces: selection.incident().count(),
+            failing,
+            baseline_traces: baseline.count(),
+            example_trace,
+            warnings: warnings(&transactions, &posterior, failing, slowdown),
+            transactions,
+        }
+    }
+}
+
+impl Charge<'_> {
+    /// The finding as a sentence, if it speaks against the service.
+    fn words(&self, forest: &Forest) -> Option<String> {
+        let speaks = self.ln_strength > -1.0 && !self.finding.affected.is_empty();
+        speaks.then(|| wording::sentence(forest, self.finding, &self.suspect))
+    }
+}
+
+/// What counts against a service, the strongest first.
+fn charges<'a>(forest: &Forest, groups: &'a [Group], causes: &[Cause], service: usize) -> Vec<Charge<'a>> {
+    let own = &causes[causes.partition_point(|cause| cause.service < service)..];
+    let links = own.iter().take_while(|cause| cause.service == service).flat_map(|cause| &cause.links);
+    let links = links.sorted_by(|a, b| b.1.total_cmp(&a.1)).unique_by(|link| link.0);
+    let mut charges = Vec::new();
+    for &(group, weight) in links {
+        let group = &groups[group];
+        let Some(named) = group.suspects.iter().find(|s| s.target.service == service) else { continue };
+        for (place, finding) in group.findings.iter().enumerate() {
+            let site = &forest.sites[finding.site];
+            let mut ends = [Some(site.own()), site.callee].into_iter().flatten();
+            let suspect = match ends.find(|end| end.service == service) {
+                Some(target) if place > 0 => Suspect::new(target, weight),
+                None if place > 0 => continue,
+                _ => named.clone(),
+            };
+            charges.push(Charge { finding, suspect, ln_strength: weight.ln() + finding.ln_factor });
+        }
+    }
+    charges.sort_by(|a, b| b.ln_strength.total_cmp(&a.ln_strength));
+    charges
+}
+
+fn operations(forest: &Forest, charges: &[Charge], service_probability: f64) -> Vec<Operation> {
+    let strongest = charges.iter().filter_map(|charge| Some((charge.suspect.target.operation?, charge)));
+    let strongest = strongest.unique_by(|(operation, _)| *operation).collect_vec();
+    // What is left over is a fault that shows in no operation.
+    let total = ln_1p_exp(ln_sum_exp(&strongest.iter().map(|(_, c)| c.ln_strength).collect_vec()));
+    let listed = strongest.into_iter().take(LISTED).map(|(operation, charge)| Operation {
+        name: forest.operations[operation].name.to_string(),
+        probability: service_probability * (charge.ln_strength - total).exp(),
+        finding: charge.words(forest),
+    });
+    listed.collect()
+}
+
+fn warnings(transactions: &Transactions, posterior: &Posterior, failing: usize, slowdown: f64) -> Vec<String> {
+    let Transactions { forest, selection, .. } = transactions;
+    let mut warnings = selection.warnings.clone();
+    if forest.orphans > 0 {
+        warnings.push(format!(
+            "the parent is missing for {} of {} spans; each is placed under a span that was \
+             running at the time, if there is one",
+            forest.orphans,
+            forest.nodes.len()
+        ));
+    }
+    let unchanged = posterior.diagnoses.iter().any(|(set, share)| set.is_empty() && *share > 0.5);
+    if selection.has_baseline && slowdown > 1.3 {
+        warnings.push(format!(
+            "most services are about {slowdown:.1} times slower than in the baseline, which points \
+             to load or a shared host; only what stands out from that is ranked"
+        ));
+    } else if selection.has_baseline && unchanged {
+        warnings.push("no service differs from the baseline by more than drift".to_owned());
+    } else if failing == 0 && !selection.has_baseline {
+        warnings.push(
+            "no trace fails; to find what is slow, give a baseline, a time to split at, or a \
+             latency limit that some traces exceed"
+                .to_owned(),
+        );
+    }
+    warnings
+}
