@@ -129,10 +129,17 @@ impl Spans {
 }
 
 impl Transactions {
-    fn judge(forest: Forest, selection: Selection, groups: &[Group], mut blamed: Vec<bool>) -> Self {
-        let mut failed = selection.roles.iter().map(|role| role.error || role.over_limit).collect_vec();
+    fn judge(
+        forest: Forest,
+        selection: Selection,
+        groups: &[Group],
+        mut blamed: Vec<bool>,
+    ) -> Self {
+        let mut failed =
+            selection.roles.iter().map(|role| role.error || role.over_limit).collect_vec();
         // Where no error reaches a root and there is no baseline, any error is the complaint.
-        let any_error = !(selection.has_baseline || selection.incident().any(|trace| failed[trace]));
+        let any_error =
+            !(selection.has_baseline || selection.incident().any(|trace| failed[trace]));
         for finding in groups.iter().flat_map(|group| &group.findings) {
             if any_error || selection.has_baseline && finding.ln_factor > CONVINCING {
                 finding.affected.iter().for_each(|&node| failed[forest.trace_of(node)] = true);
@@ -153,7 +160,8 @@ impl Transactions {
             for service in self.forest.services_in(trace) {
                 if std::mem::replace(&mut last_seen[service], trace) != trace {
                     let tally: &mut [usize; 2] = tallies[service].get_or_insert_default();
-                    tally[usize::from(self.failed[trace])] += usize::from(window == Window::Incident);
+                    tally[usize::from(self.failed[trace])] +=
+                        usize::from(window == Window::Incident);
                 }
             }
         }
@@ -167,17 +175,21 @@ impl Transactions {
             let site = forest.site_of(node);
             let direct = forest.parent(node).map(|parent| forest.site_of(parent));
             let direct = direct.filter(|caller| {
-                caller.service != site.service && caller.callee.is_none_or(|to| to.service != site.service)
+                caller.service != site.service
+                    && caller.callee.is_none_or(|to| to.service != site.service)
             });
             let inward = direct.map(|caller| (caller.service, site.service));
-            for (from, to) in inward.into_iter().chain(site.callee.map(|to| (site.service, to.service))) {
+            for (from, to) in
+                inward.into_iter().chain(site.callee.map(|to| (site.service, to.service)))
+            {
                 let (from, to) = (places[from], places[to]);
                 let call = calls.entry((from, to)).or_insert(Call { from, to, ..Call::default() });
                 call.count += 1;
                 call.errors += usize::from(forest.nodes[node].error);
             }
         }
-        for group in groups.iter().filter(|g| g.family == Family::Time && g.ln_factor > CONVINCING) {
+        for group in groups.iter().filter(|g| g.family == Family::Time && g.ln_factor > CONVINCING)
+        {
             let link = group.callee.map(|callee| (places[group.service], places[callee]));
             if let Some(call) = link.and_then(|link| calls.get_mut(&link)) {
                 call.slow = true;
@@ -221,7 +233,12 @@ impl Analysis {
                 probability,
                 failing,
                 passing,
-                findings: charges.iter().filter_map(|c| c.words(forest)).unique().take(LISTED).collect(),
+                findings: charges
+                    .iter()
+                    .filter_map(|c| c.words(forest))
+                    .unique()
+                    .take(LISTED)
+                    .collect(),
                 operations: operations(forest, &charges, probability),
             });
         }
@@ -254,14 +271,22 @@ impl Charge<'_> {
 }
 
 /// What counts against a service, the strongest first.
-fn charges<'a>(forest: &Forest, groups: &'a [Group], causes: &[Cause], service: usize) -> Vec<Charge<'a>> {
+fn charges<'a>(
+    forest: &Forest,
+    groups: &'a [Group],
+    causes: &[Cause],
+    service: usize,
+) -> Vec<Charge<'a>> {
     let own = &causes[causes.partition_point(|cause| cause.service < service)..];
-    let links = own.iter().take_while(|cause| cause.service == service).flat_map(|cause| &cause.links);
+    let links =
+        own.iter().take_while(|cause| cause.service == service).flat_map(|cause| &cause.links);
     let links = links.sorted_by(|a, b| b.1.total_cmp(&a.1)).unique_by(|link| link.0);
     let mut charges = Vec::new();
     for &(group, weight) in links {
         let group = &groups[group];
-        let Some(named) = group.suspects.iter().find(|s| s.target.service == service) else { continue };
+        let Some(named) = group.suspects.iter().find(|s| s.target.service == service) else {
+            continue;
+        };
         for (place, finding) in group.findings.iter().enumerate() {
             let site = &forest.sites[finding.site];
             let mut ends = [Some(site.own()), site.callee].into_iter().flatten();
@@ -278,7 +303,8 @@ fn charges<'a>(forest: &Forest, groups: &'a [Group], causes: &[Cause], service: 
 }
 
 fn operations(forest: &Forest, charges: &[Charge], service_probability: f64) -> Vec<Operation> {
-    let strongest = charges.iter().filter_map(|charge| Some((charge.suspect.target.operation?, charge)));
+    let strongest =
+        charges.iter().filter_map(|charge| Some((charge.suspect.target.operation?, charge)));
     let strongest = strongest.unique_by(|(operation, _)| *operation).collect_vec();
     // What is left over is a fault that shows in no operation.
     let total = ln_1p_exp(ln_sum_exp(&strongest.iter().map(|(_, c)| c.ln_strength).collect_vec()));
@@ -290,7 +316,12 @@ fn operations(forest: &Forest, charges: &[Charge], service_probability: f64) -> 
     listed.collect()
 }
 
-fn warnings(transactions: &Transactions, posterior: &Posterior, failing: usize, slowdown: f64) -> Vec<String> {
+fn warnings(
+    transactions: &Transactions,
+    posterior: &Posterior,
+    failing: usize,
+    slowdown: f64,
+) -> Vec<String> {
     let Transactions { forest, selection, .. } = transactions;
     let mut warnings = selection.warnings.clone();
     if forest.orphans > 0 {

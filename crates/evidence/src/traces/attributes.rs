@@ -17,8 +17,18 @@ pub(super) const PEER: &str = "peer.service";
 /// Parts of the keys that report how a span ended, or what number it happened to get. As state
 /// they would predict a failure perfectly and explain nothing.
 const NOT_STATE: [&str; 12] = [
-    "status", "error", "exception", "response", "retry", "resend", "duration", "thread.",
-    "peer.port", "client.port", "span.kind", "sampler.",
+    "status",
+    "error",
+    "exception",
+    "response",
+    "retry",
+    "resend",
+    "duration",
+    "thread.",
+    "peer.port",
+    "client.port",
+    "span.kind",
+    "sampler.",
 ];
 
 #[derive(Debug, Default)]

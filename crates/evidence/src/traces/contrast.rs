@@ -57,10 +57,15 @@ pub(super) struct Contrast<'a> {
 
 impl<'a> Contrast<'a> {
     /// `affected` is in ascending order.
-    pub(super) fn new(forest: &'a Forest, all: impl Iterator<Item = usize>, affected: &[usize]) -> Self {
+    pub(super) fn new(
+        forest: &'a Forest,
+        all: impl Iterator<Item = usize>,
+        affected: &[usize],
+    ) -> Self {
         let others = all.filter(|node| affected.binary_search(node).is_err()).collect_vec();
         let sample = |nodes: &[usize], shows: bool| {
-            let spans: usize = nodes.iter().map(|&node| forest.subtree(node).len().min(SPANS)).sum();
+            let spans: usize =
+                nodes.iter().map(|&node| forest.subtree(node).len().min(SPANS)).sum();
             let step = nodes.len().div_ceil(REQUESTS).max(spans.div_ceil(SPANS)).max(1);
             nodes.iter().step_by(step).map(|&node| (node, shows)).collect_vec()
         };
@@ -70,7 +75,8 @@ impl<'a> Contrast<'a> {
     /// Leaves only the requests that a lead does not account for.
     pub(super) fn set_aside(&mut self, lead: &Lead) {
         let mut index = 0..;
-        self.requests.retain(|_| index.next().is_some_and(|i| lead.holders.binary_search(&i).is_err()));
+        self.requests
+            .retain(|_| index.next().is_some_and(|i| lead.holders.binary_search(&i).is_err()));
     }
 
     /// A lead for each service that affected requests reach.
@@ -109,7 +115,9 @@ impl<'a> Contrast<'a> {
                 }
                 for attribute in forest.state(node) {
                     match attribute.value {
-                        Value::Number(n) => note(Trait::Number(attribute.key_code), attribute.key, n),
+                        Value::Number(n) => {
+                            note(Trait::Number(attribute.key_code), attribute.key, n)
+                        }
                         _ => note(Trait::Label(attribute.code), attribute.key, 0.0),
                     }
                 }
@@ -135,7 +143,8 @@ impl<'a> Contrast<'a> {
             let rivals = if *kind == Trait::Reached { 1 } else { traits.len() };
             (ln_fit - (rivals as f64).ln(), words, requests)
         });
-        let (ln_fit, words, holders) = splits.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))?;
+        let (ln_fit, words, holders) =
+            splits.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))?;
         let operations = traits.iter().filter_map(|(kind, holders)| match kind {
             Trait::Operation(operation) => Some((*operation, self.rate(&holders.requests).events)),
             _ => None,
@@ -181,7 +190,9 @@ impl<'a> Contrast<'a> {
                 (fit(with), with.trials as usize)
             });
             let cuts = cuts.collect_vec();
-            let Some(&(ln_fit, count)) = cuts.iter().max_by(|a, b| a.0.total_cmp(&b.0)) else { continue };
+            let Some(&(ln_fit, count)) = cuts.iter().max_by(|a, b| a.0.total_cmp(&b.0)) else {
+                continue;
+            };
             let ln_fit = ln_fit - (cuts.len() as f64).ln();
             if ln_fit > best.0 {
                 let cut = sorted[count - 1].1;

@@ -45,7 +45,8 @@ pub(super) fn gather(forest: &Forest, selection: &Selection, findings: Vec<Findi
         (site.service, site.callee.map(|callee| callee.service))
     };
     let is_incident = |node| selection.role(forest, node).window == Some(Window::Incident);
-    let active = (0..forest.sites.len()).filter(|&site| forest.sites[site].nodes().any(is_incident));
+    let active =
+        (0..forest.sites.len()).filter(|&site| forest.sites[site].nodes().any(is_incident));
     let sites = active.map(place).counts();
     let mut gathered = BTreeMap::<_, Vec<Finding>>::new();
     for finding in findings {
@@ -56,8 +57,10 @@ pub(super) fn gather(forest: &Forest, selection: &Selection, findings: Vec<Findi
     });
     let mut groups = groups.sorted_by(|a, b| b.ln_factor.total_cmp(&a.ln_factor)).collect_vec();
     let strong = groups.iter().take(CONTRASTED).take_while(|group| group.ln_factor > 0.0).count();
-    let further: Vec<_> =
-        groups[..strong].par_iter_mut().flat_map_iter(|group| group.refine(forest, selection)).collect();
+    let further: Vec<_> = groups[..strong]
+        .par_iter_mut()
+        .flat_map_iter(|group| group.refine(forest, selection))
+        .collect();
     groups.extend(further);
     groups
 }
@@ -102,9 +105,14 @@ impl Group {
         while let Some(best) = decisive(&leads).filter(|_| further.len() < FURTHER) {
             contrast.set_aside(best);
             leads = contrast.leads();
-            if let Some(next) = decisive(&leads).filter(|next| next.target.service != self.service) {
+            if let Some(next) = decisive(&leads).filter(|next| next.target.service != self.service)
+            {
                 let ln_factor = self.ln_factor.min(next.ln_factor);
-                further.push(Self { ln_factor, suspects: self.blame(&unrefined, &leads), ..self.clone() });
+                further.push(Self {
+                    ln_factor,
+                    suspects: self.blame(&unrefined, &leads),
+                    ..self.clone()
+                });
             } else {
                 break;
             }
@@ -115,7 +123,8 @@ impl Group {
     /// Errors within a service are contrasted over all requests to it, since a bad answer from
     /// below can surface in any of its operations. Other symptoms are contrasted at their site.
     fn contrast<'a>(&self, forest: &'a Forest, selection: &Selection) -> Contrast<'a> {
-        let is_incident = |&node: &usize| selection.role(forest, node).window == Some(Window::Incident);
+        let is_incident =
+            |&node: &usize| selection.role(forest, node).window == Some(Window::Incident);
         let first = &self.findings[0];
         if self.family != Family::Errors || self.callee.is_some() {
             let nodes = forest.sites[first.site].nodes().filter(is_incident);
@@ -144,7 +153,8 @@ impl Group {
         });
         let mut suspects = merged(suspects.iter().cloned().chain(below).collect());
         let ln_factor = |suspect: &Suspect| {
-            let lead = leads.binary_search_by_key(&suspect.target.service, |lead| lead.target.service);
+            let lead =
+                leads.binary_search_by_key(&suspect.target.service, |lead| lead.target.service);
             suspect.weight.ln() + lead.map_or(0.0, |lead| leads[lead].ln_factor)
         };
         let mut shares = suspects.iter().map(ln_factor).collect_vec();
@@ -167,7 +177,9 @@ fn decisive(leads: &[Lead]) -> Option<&Lead> {
 
 /// One suspect for each service, with the operation of the weightiest.
 fn merged(mut suspects: Vec<Suspect>) -> Vec<Suspect> {
-    suspects.sort_by(|a, b| a.target.service.cmp(&b.target.service).then(b.weight.total_cmp(&a.weight)));
+    suspects.sort_by(|a, b| {
+        a.target.service.cmp(&b.target.service).then(b.weight.total_cmp(&a.weight))
+    });
     suspects.dedup_by(|later, first| {
         let same = later.target.service == first.target.service;
         first.weight += if same { later.weight } else { 0.0 };

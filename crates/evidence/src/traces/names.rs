@@ -33,7 +33,8 @@ pub(super) fn template(name: &str) -> Cow<'_, str> {
     if !path.split('/').any(is_id) {
         return Cow::Borrowed(path);
     }
-    let parts: Vec<_> = path.split('/').map(|part| if is_id(part) { "{id}" } else { part }).collect();
+    let parts: Vec<_> =
+        path.split('/').map(|part| if is_id(part) { "{id}" } else { part }).collect();
     Cow::Owned(parts.join("/"))
 }
 
@@ -55,8 +56,19 @@ pub(super) fn is_bare_method(name: &str) -> bool {
 /// Whether an operation is a probe of the usual orchestrators and monitors.
 pub(super) fn is_health_check(name: &str) -> bool {
     const PROBES: [&str; 13] = [
-        "health", "healthz", "healthcheck", "health-check", "health_check", "live", "livez",
-        "liveness", "ready", "readyz", "readiness", "ping", "metrics",
+        "health",
+        "healthz",
+        "healthcheck",
+        "health-check",
+        "health_check",
+        "live",
+        "livez",
+        "liveness",
+        "ready",
+        "readyz",
+        "readiness",
+        "ping",
+        "metrics",
     ];
     let name = name.to_lowercase();
     let last = name.trim_end_matches('/').rsplit(['/', ' ', '.']).next().unwrap_or_default();

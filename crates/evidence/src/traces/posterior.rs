@@ -67,7 +67,8 @@ fn causes(groups: &[Group], present: &[bool]) -> Vec<Cause> {
 fn ln_weight(set: &[usize], causes: &[Cause], groups: &[Group]) -> f64 {
     let links = set.iter().map(|&cause| &causes[cause].links).kmerge_by(|a, b| a.0 < b.0);
     let silent = links.map(|&(group, weight)| (group, 1.0 - weight));
-    let silent = silent.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 * b.1)) } else { Err((a, b)) });
+    let silent =
+        silent.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 * b.1)) } else { Err((a, b)) });
     let evidence = silent.map(|(group, silent)| {
         ln_add_exp(silent.ln(), (1.0 - silent).ln() + groups[group].ln_factor)
     });
@@ -80,7 +81,10 @@ fn ln_weight(set: &[usize], causes: &[Cause], groups: &[Group]) -> f64 {
 fn search(causes: &[Cause], groups: &[Group]) -> Vec<(Vec<usize>, f64)> {
     let best_first = |sets: BTreeSet<Vec<usize>>| {
         let weighed = sets.into_iter().map(|set| (ln_weight(&set, causes, groups), set));
-        weighed.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(weight, set)| (set, weight)).collect_vec()
+        weighed
+            .sorted_by(|a, b| b.0.total_cmp(&a.0))
+            .map(|(weight, set)| (set, weight))
+            .collect_vec()
     };
     let mut level = best_first((0..causes.len()).map(|cause| vec![cause]).collect());
     let order = level.iter().map(|(set, _)| set[0]).collect_vec();
@@ -131,7 +135,8 @@ impl Posterior {
             with - ln_sum_exp(&others.map(|set| set.1).collect_vec())
         });
         let log_odds = log_odds.collect();
-        let diagnoses = sets.into_iter().map(|(set, weight)| (set, (weight - total).exp())).collect();
+        let diagnoses =
+            sets.into_iter().map(|(set, weight)| (set, (weight - total).exp())).collect();
         Self { causes, log_odds, diagnoses }
     }
 }

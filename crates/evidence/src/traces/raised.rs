@@ -84,7 +84,8 @@ pub(super) fn findings(forest: &Forest, selection: &Selection, flows: &[Flow]) -
         let mut ln_factor = rates[1].ln_factor_above(expected, DRIFT);
         if !(selection.has_baseline || affected.is_empty()) {
             // Nothing says that these errors are normal, so they never count for nothing.
-            ln_factor = Some(ln_factor.unwrap_or(0.0).max(0.0) + (affected.len() as f64).ln_1p() / 2.0);
+            ln_factor =
+                Some(ln_factor.unwrap_or(0.0).max(0.0) + (affected.len() as f64).ln_1p() / 2.0);
         }
         let discount = if handled && any_fatal { HANDLED } else { 1.0 };
         let suspects = match site.callee {

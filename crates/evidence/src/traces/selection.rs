@@ -63,10 +63,15 @@ impl Selection {
                 Window::Incident if has_baseline || over_limit => Some(Side::Suspect),
                 Window::Incident => (!error).then_some(Side::Healthy),
             });
-            let fair = rate <= ok.min(errors) || lot(forest.trace_id(trace)) < ok.min(errors) / rate;
+            let fair =
+                rate <= ok.min(errors) || lot(forest.trace_id(trace)) < ok.min(errors) / rate;
             Role { window, side: side.filter(|_| fair), weight: errors / rate, error, over_limit }
         };
-        Ok(Self { roles: windows.into_iter().enumerate().map(role).collect(), has_baseline, warnings })
+        Ok(Self {
+            roles: windows.into_iter().enumerate().map(role).collect(),
+            has_baseline,
+            warnings,
+        })
     }
 
     pub(super) fn role(&self, forest: &Forest, node: usize) -> &Role {
@@ -109,7 +114,9 @@ fn kept_windows(
         format!("no trace starts at an operation or service with {text:?} in its name")
     }));
     let traces = forest.traces.iter().enumerate();
-    traces.map(|(t, trace)| (!excluded[first_operation(t) as usize]).then_some(trace.window)).collect()
+    traces
+        .map(|(t, trace)| (!excluded[first_operation(t) as usize]).then_some(trace.window))
+        .collect()
 }
 
 fn apply_split(
@@ -118,7 +125,8 @@ fn apply_split(
     windows: &mut [Option<Window>],
 ) -> Result<(), TraceError> {
     let start = |trace: usize| forest.nodes[forest.traces[trace].nodes.start].start;
-    let incident = windows.iter().positions(|&window| window == Some(Window::Incident)).collect_vec();
+    let incident =
+        windows.iter().positions(|&window| window == Some(Window::Incident)).collect_vec();
     let starts = incident.iter().map(|&trace| start(trace));
     let (first, last) = starts.minmax().into_option().unwrap_or_default();
     let moment = match split {

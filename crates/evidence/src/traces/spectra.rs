@@ -55,7 +55,8 @@ impl Analysis {
         for service in &self.services {
             spectrum.add_component(&service.name)?;
         }
-        let columns = forest.services.iter().map(|name| spectrum.component_index(name)).collect_vec();
+        let columns =
+            forest.services.iter().map(|name| spectrum.component_index(name)).collect_vec();
         for trace in selection.incident() {
             let hits = forest.services_in(trace).filter_map(|service| columns[service]).collect();
             spectrum.add_run(forest.trace_id(trace), Outcome::from_failed(failed[trace]), hits)?;

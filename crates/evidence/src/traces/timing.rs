@@ -109,7 +109,8 @@ impl Sample {
     /// The healthy times' standard deviation, from their quartiles.
     fn spread(&self) -> Option<f64> {
         let healthy = &self.sides[0];
-        (healthy.len() >= 8).then(|| (exceeded_by(healthy, 0.25) - exceeded_by(healthy, 0.75)) / 1.349)
+        (healthy.len() >= 8)
+            .then(|| (exceeded_by(healthy, 0.25) - exceeded_by(healthy, 0.75)) / 1.349)
     }
 
     /// The shift at a level, if there are spans enough. A small sample understates its own
@@ -132,7 +133,8 @@ impl Sample {
     /// How far a few stray pauses, or a tail that the healthy spans are too few to show, can move
     /// a level.
     fn fragility(&self, level: usize) -> f64 {
-        let [healthy, suspect] = self.sides.each_ref().map(|side| side.len() as f64 * share_at(level));
+        let [healthy, suspect] =
+            self.sides.each_ref().map(|side| side.len() as f64 * share_at(level));
         (0.5 / suspect.max(0.5)).hypot((-healthy).exp())
     }
 }
@@ -174,7 +176,8 @@ pub(super) fn findings(forest: &Forest, selection: &Selection) -> (Vec<Finding>,
     if !selection.roles.iter().any(|role| role.side == Some(Side::Suspect)) {
         return (Vec::new(), 1.0);
     }
-    let latencies = (0..forest.traces.len()).map(|t| (forest.latency(t) as f64).ln_1p()).collect_vec();
+    let latencies =
+        (0..forest.traces.len()).map(|t| (forest.latency(t) as f64).ln_1p()).collect_vec();
     let samples: Vec<_> = (0..forest.sites.len())
         .into_par_iter()
         .map(|site| Sample::new(forest, selection, &latencies, site))

@@ -55,7 +55,8 @@ impl Arranger {
             let parent = if shares_id {
                 Some(index - 1)
             } else {
-                let last = records.partition_point(|other| other.id <= record.parent).checked_sub(1);
+                let last =
+                    records.partition_point(|other| other.id <= record.parent).checked_sub(1);
                 last.filter(|&last| record.has_parent && records[last].id == record.parent)
             };
             self.parents.push(parent.filter(|&parent| parent != index));

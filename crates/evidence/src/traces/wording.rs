@@ -21,7 +21,11 @@ fn percent(share: f64) -> String {
 
 fn change([healthy, suspect]: [Rate; 2]) -> String {
     let now = format!("in {} of its spans", percent(suspect.share()));
-    if healthy.trials == 0.0 { now } else { format!("{now} (healthy: {})", percent(healthy.share())) }
+    if healthy.trials == 0.0 {
+        now
+    } else {
+        format!("{now} (healthy: {})", percent(healthy.share()))
+    }
 }
 
 /// A site's name as read by someone who is looking at `service`.
@@ -44,7 +48,8 @@ pub(super) fn sentence(forest: &Forest, finding: &Finding, suspect: &Suspect) ->
     let mut text = match finding.symptom {
         Symptom::Slow { share, times } => {
             let [before, after] = times.map(duration);
-            let what = if site.callee.is_some() { "waiting outside the callee" } else { "self time" };
+            let what =
+                if site.callee.is_some() { "waiting outside the callee" } else { "self time" };
             let which = if share == 0.5 {
                 "at the median".to_owned()
             } else {
@@ -60,7 +65,9 @@ pub(super) fn sentence(forest: &Forest, finding: &Finding, suspect: &Suspect) ->
             format!("{errors} start at {name} {}", change(rates))
         }
         Symptom::Unanswered { rates } => format!("{name} gets no answer {}", change(rates)),
-        Symptom::Skips { step, rates } => format!("{name} skips {} {}", step_name(step), change(rates)),
+        Symptom::Skips { step, rates } => {
+            format!("{name} skips {} {}", step_name(step), change(rates))
+        }
         Symptom::Adds { step, rates } => {
             format!("{name} goes on to {} {}", step_name(step), change(rates))
         }
