@@ -8,6 +8,8 @@ use crate::{
     System,
 };
 
+const DEFAULT_BUDGET: usize = 50;
+
 /// One repair in progress. Either [`run`](Self::run) it on a [`System`], or [`ask`](Self::ask) for
 /// configurations, measure them anywhere, and [`tell`](Self::tell) the outcomes.
 ///
@@ -31,7 +33,8 @@ impl<M: Method> Session<M> {
     }
 
     /// Limits the number of runs, failed and repeated ones included. The method plans for it: the
-    /// last runs go to making the repair smaller and to confirming it.
+    /// last runs go to making the repair smaller and to confirming it. Without a budget,
+    /// [`ask`](Self::ask) has no limit and [`run`](Self::run) has 50.
     pub fn budget(self, runs: usize) -> Self {
         Self { budget: Some(runs), ..self }
     }
@@ -114,9 +117,10 @@ impl<M: Method> Session<M> {
         system: &mut impl System,
         mut observer: impl FnMut(&Evidence) -> ControlFlow<()>,
     ) -> Result<Diagnosis, Error> {
+        let budget = *self.budget.get_or_insert(DEFAULT_BUDGET);
         loop {
             let batch = self.ask(self.batch)?;
-            let left = self.budget.map_or(usize::MAX, |budget| budget.saturating_sub(self.spent));
+            let left = budget.saturating_sub(self.spent);
             let runs = batch.into_iter().flat_map(|asked| repeat_n(asked, self.repeats));
             let runs = runs.take(left).collect_vec();
             let mut outcomes = system.measure_batch(&runs).into_iter();
@@ -148,6 +152,7 @@ impl<M: Method> Session<M> {
         let pending = self.evidence.pending.len();
         self.evidence.remaining =
             left.map(|runs| runs.div_ceil(self.repeats).saturating_sub(pending));
+        self.evidence.planned = self.budget.map(|runs| runs.div_ceil(self.repeats));
         count.min(self.evidence.remaining.unwrap_or(count))
     }
 }

@@ -8,13 +8,15 @@ use crate::space::Point;
 use crate::{Estimate, Evidence, Repair};
 
 /// A repair may be this much worse than the best, and give up this much of the best's gain.
-const TOLERANCE: f64 = 0.05;
+pub(crate) const TOLERANCE: f64 = 0.05;
 
 /// One configuration's results, signed so that lower is better.
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
     pub(crate) point: Point,
     pub(crate) costs: Vec<Estimate>,
+    /// What it is judged by: its mean costs, unless a model has taken the luck out of them.
+    pub(crate) expected: Vec<f64>,
     pub(crate) measurements: usize,
     pub(crate) changes: usize,
     /// Whether it may be recommended: it is allowed, and no run of it failed.
@@ -65,7 +67,7 @@ impl Noise {
     }
 
     /// The standard deviation of one run of a configuration with this cost.
-    pub(crate) fn deviation(&self, objective: usize, cost: f64) -> f64 {
+    fn deviation(&self, objective: usize, cost: f64) -> f64 {
         let (spread, relative) = self.spread[objective];
         if relative { spread * cost.abs() } else { spread }
     }
@@ -105,6 +107,7 @@ impl Standings {
             Entry {
                 point: trial.point.clone(),
                 costs: objectives.clone().map(cost).collect(),
+                expected: objectives.clone().map(|k| cost(k).value).collect(),
                 measurements: trial.rows.len(),
                 changes: distance(&trial.point, &fault),
                 eligible: trial.allowed && trial.failures == 0,
@@ -133,14 +136,19 @@ impl Standings {
         self.entries.iter().find(|entry| entry.point == *point)
     }
 
+    /// The standard deviation of one run with this cost, or zero if no run was repeated.
+    pub(crate) fn deviation(&self, objective: usize, cost: f64) -> f64 {
+        self.noise.as_ref().map_or(0.0, |noise| noise.deviation(objective, cost))
+    }
+
     /// The gain over the fault, summed over the objectives as parts of their ranges.
     pub(crate) fn gain(&self, costs: impl Iterator<Item = f64>) -> f64 {
         let each = costs.zip(&self.baseline).zip(&self.scales);
         each.map(|((cost, baseline), scale)| (baseline - cost) / scale).sum()
     }
 
-    fn merit(&self, entry: &Entry) -> f64 {
-        self.gain(entry.costs.iter().map(|cost| cost.value))
+    pub(crate) fn merit(&self, entry: &Entry) -> f64 {
+        self.gain(entry.expected.iter().copied())
     }
 
     /// The cost that an objective must not exceed: the fault's, unless a target allows more.
@@ -156,9 +164,9 @@ impl Standings {
         self.targets.iter().any(Option::is_some).then(|| bars.collect())
     }
 
-    fn within(&self, bars: Vec<f64>) -> impl Iterator<Item = &Entry> {
+    pub(crate) fn within(&self, bars: Vec<f64>) -> impl Iterator<Item = &Entry> {
         self.entries.iter().filter(move |entry| {
-            entry.eligible && entry.costs.iter().zip(&bars).all(|(cost, bar)| cost.value <= *bar)
+            entry.eligible && entry.expected.iter().zip(&bars).all(|(cost, bar)| cost <= bar)
         })
     }
 
@@ -175,12 +183,15 @@ impl Standings {
 
     /// The costs that a repair must reach: the targets if they can be met, or else nearly the best.
     pub(crate) fn bars(&self) -> Vec<f64> {
-        let near = |(best, baseline): (&Estimate, &f64)| {
-            best.value + TOLERANCE * best.value.abs().min(baseline - best.value).max(0.0)
+        let near = |best: &Entry, k: usize| {
+            let (cost, gain) = (best.expected[k], self.baseline[k] - best.expected[k]);
+            // A difference within the best's own standard error is no reason for another change.
+            let error = self.deviation(k, cost) / (best.measurements.max(1) as f64).sqrt();
+            cost + (TOLERANCE * cost.abs().min(gain)).max(error.min(gain / 4.0)).max(0.0)
         };
         match (self.targets().filter(|_| self.targets_met()), self.best()) {
             (Some(targets), _) => targets,
-            (None, Some(best)) => best.costs.iter().zip(&self.baseline).map(near).collect(),
+            (None, Some(best)) => (0..self.scales.len()).map(|k| near(best, k)).collect(),
             (None, None) => self.limits(),
         }
     }

@@ -2,6 +2,7 @@
 
 mod error;
 mod estimate;
+pub mod process;
 
 pub use error::Error;
 pub use estimate::Estimate;

@@ -24,6 +24,8 @@ pub struct Evidence {
     pub(crate) history: Vec<Run>,
     pub(crate) pending: Vec<Point>,
     pub(crate) warnings: Vec<Warning>,
+    /// How many configurations the whole budget allows, and how many are left.
+    pub(crate) planned: Option<usize>,
     pub(crate) remaining: Option<usize>,
     /// The fault's place among the samples as given, and among `rows`.
     pub(crate) fault_sample: Option<(usize, usize)>,
@@ -85,6 +87,7 @@ impl Evidence {
             trials: Vec::new(),
             history: Vec::new(),
             pending: Vec::new(),
+            planned: None,
             remaining: None,
             trial_of: HashMap::default(),
         };
@@ -167,8 +170,22 @@ impl Evidence {
         Ok((table, roles))
     }
 
+    /// The events that are known to move an option, and so confound its effect.
+    pub(crate) fn confounders(&self) -> Vec<Column> {
+        let moves_an_option = |event: &&Event| {
+            self.roles.require.iter().any(|(from, to)| {
+                position_of(from, [event.name.as_str()]).is_ok() && self.space.position(to).is_ok()
+            })
+        };
+        self.events.iter().filter(moves_an_option).map(|e| e.column(self.rows.len())).collect()
+    }
+
     pub(crate) fn trial(&self, point: &Point) -> Option<&Trial> {
-        self.trial_of.get(point).map(|&trial| &self.trials[trial])
+        self.trial_index(point).map(|trial| &self.trials[trial])
+    }
+
+    pub(crate) fn trial_index(&self, point: &Point) -> Option<usize> {
+        self.trial_of.get(point).copied()
     }
 
     pub(crate) fn knows(&self, point: &Point) -> bool {

@@ -1,0 +1,262 @@
+//! Predictions from a fitted process.
+
+use std::array::from_fn;
+
+use rand::{Rng, RngExt};
+use rand_distr::ChiSquared;
+
+use super::axis::{Axis, Coordinate, Metric};
+use super::block::Block;
+use super::factor::{dot, solve_from, solve_transposed};
+use super::lanes::{LANES, Lanes, vectorised};
+use super::prior::Variogram;
+use super::warp::Warp;
+
+/// A function learned from data: a mixture of Gaussian processes, in sets of [`LANES`].
+#[derive(Clone, Debug)]
+pub struct Process {
+    axes: Vec<Axis>,
+    draws: Vec<Draws>,
+    evidence: f64,
+}
+
+/// One draw of the parameters from each chain, conditioned on the data.
+#[derive(Clone, Debug)]
+pub(super) struct Draws {
+    block: Block,
+    metrics: Vec<Metric>,
+    variogram: Variogram,
+    warps: [Warp; LANES],
+    /// The first point's warped response, from which the others are differences.
+    origin: Lanes,
+    /// The square of the response's scale.
+    scale: Lanes,
+    /// The inverse of the covariance, times the differences.
+    weights: Vec<Lanes>,
+}
+
+/// What one member of the mixture expects: a normal distribution on its own warped scale.
+#[derive(Clone, Copy, Debug)]
+pub struct Belief {
+    /// The mean.
+    pub mean: f64,
+    /// The standard deviation of the mean.
+    pub deviation: f64,
+    /// The standard deviation of a measurement about the mean.
+    pub noise: f64,
+    warp: Warp,
+}
+
+impl Belief {
+    /// A value of the response, on this belief's scale.
+    pub fn warp(&self, value: f64) -> f64 {
+        self.warp.apply(value)
+    }
+
+    /// A value on this belief's scale, in the response's units.
+    pub fn unwarp(&self, warped: f64) -> f64 {
+        self.warp.invert(warped)
+    }
+
+    /// The response that lies so many standard deviations above the mean.
+    pub fn at(&self, deviations: f64) -> f64 {
+        self.unwarp(self.mean + deviations * self.deviation)
+    }
+}
+
+impl Draws {
+    pub(super) fn new(
+        block: Block,
+        metrics: Vec<Metric>,
+        variogram: Variogram,
+        squares: Lanes,
+        warps: [usize; LANES],
+        family: &[Warp],
+        rng: &mut impl Rng,
+    ) -> Self {
+        let mut weights = block.whitened().to_vec();
+        solve_transposed(&block.factor, &mut weights);
+        let freedom = ChiSquared::new((block.measurements - 1) as f64).ok();
+        let scale = |lane: usize| match freedom {
+            Some(freedom) if squares.0[lane] > 0.0 => squares.0[lane] / rng.sample(freedom),
+            Some(_) => 0.0,
+            None => 1.0,
+        };
+        Self {
+            origin: Lanes::each(|lane| block.responses[warps[lane]].0[0]),
+            scale: Lanes::each(scale),
+            warps: warps.map(|warp| family[warp]),
+            block: block.into_fitted(),
+            metrics,
+            variogram,
+            weights,
+        }
+    }
+
+    fn locate(&self, axes: &[Axis], value: impl Fn(usize) -> [f64; LANES]) -> Vec<Coordinate> {
+        (0..axes.len()).map(|j| self.metrics[j].locate(&axes[j], value(j))).collect()
+    }
+
+    /// The variogram from `point` to the first point of the data, and then the covariance of
+    /// their difference with each of the data's differences.
+    #[inline(always)]
+    fn covariances(&self, point: &[Coordinate]) -> Vec<Lanes> {
+        let mut row = vec![Lanes::ZERO; self.block.size() + 1];
+        for ((&metric, &own), data) in self.metrics.iter().zip(point).zip(&self.block.coordinates) {
+            for (distance, other) in row.iter_mut().zip(data) {
+                *distance += metric.distance(&own, other);
+            }
+        }
+        let variogram = self.variogram;
+        row[0] = variogram.at(row[0]);
+        let shared = row[0] + self.first_variance();
+        for (entry, &other) in row[1..].iter_mut().zip(&self.block.from_first) {
+            *entry = shared + other - variogram.at(*entry);
+        }
+        row
+    }
+
+    /// Half the prior variance of the difference between two points.
+    #[inline(always)]
+    fn between(&self, a: &[Coordinate], b: &[Coordinate]) -> Lanes {
+        let mut distance = Lanes::ZERO;
+        for ((metric, a), b) in self.metrics.iter().zip(a).zip(b) {
+            distance += metric.distance(a, b);
+        }
+        self.variogram.at(distance) + self.variogram.nugget.masked(distance)
+    }
+
+    #[inline(always)]
+    fn first_variance(&self) -> Lanes {
+        self.variogram.nugget + self.variogram.noise * Lanes::splat(self.block.precision[0])
+    }
+
+    /// The mean and the variance left of a quantity with these covariances and prior variance.
+    #[inline(always)]
+    fn condition(&self, covariances: &mut [Lanes], prior: Lanes) -> (Lanes, Lanes) {
+        let mean = dot(covariances, &self.weights);
+        solve_from(&self.block.factor, covariances, 0);
+        (mean, prior - dot(covariances, covariances))
+    }
+
+    fn beliefs(&self, mean: Lanes, variance: Lanes) -> [Belief; LANES] {
+        let deviation = |variance: f64, lane: usize| (variance.max(0.0) * self.scale.0[lane]).sqrt();
+        from_fn(|lane| Belief {
+            mean: mean.0[lane],
+            deviation: deviation(variance.0[lane], lane),
+            noise: deviation(self.variogram.noise.0[lane], lane),
+            warp: self.warps[lane],
+        })
+    }
+}
+
+impl Process {
+    pub(super) fn new(axes: Vec<Axis>, draws: Vec<Draws>, evidence: f64) -> Self {
+        Self { axes, draws, evidence }
+    }
+
+    /// The number of sets of members. Where a method takes a set, it counts round and round.
+    pub fn sets(&self) -> usize {
+        self.draws.len()
+    }
+
+    /// The mean log likelihood of the members, less the best that noise alone can reach.
+    pub fn evidence(&self) -> f64 {
+        self.evidence
+    }
+
+    /// The share of the members in which an input has any effect.
+    pub fn inclusion(&self, input: usize) -> f64 {
+        let metrics = self.draws.iter().filter_map(|draws| draws.metrics.get(input));
+        let weights = metrics.flat_map(|m| (m.smooth + m.rough + m.unordered).0);
+        weights.filter(|&weight| weight > 0.0).count() as f64 / (LANES * self.sets()) as f64
+    }
+
+    fn locate(&self, set: usize, point: &[f64]) -> (&Draws, Vec<Coordinate>) {
+        let draws = &self.draws[set % self.sets()];
+        (draws, draws.locate(&self.axes, |j| [point.get(j).copied().unwrap_or(f64::NAN); LANES]))
+    }
+
+    /// What each member of a set expects at `point`.
+    pub fn predict(&self, set: usize, point: &[f64]) -> [Belief; LANES] {
+        let (draws, point) = self.locate(set, point);
+        let (mean, variance) = vectorised(
+            #[inline(always)]
+            || {
+                let mut row = draws.covariances(&point);
+                let prior = row[0] + row[0] + draws.first_variance() + draws.variogram.nugget;
+                draws.condition(&mut row[1..], prior)
+            },
+        );
+        draws.beliefs(draws.origin + mean, variance)
+    }
+
+    /// Each member's median at `point`. It is quicker than [`predict`](Self::predict).
+    pub fn medians(&self, set: usize, point: &[f64]) -> [f64; LANES] {
+        let (draws, point) = self.locate(set, point);
+        let mean = vectorised(
+            #[inline(always)]
+            || draws.origin + dot(&draws.covariances(&point)[1..], &draws.weights),
+        );
+        from_fn(|lane| draws.warps[lane].invert(mean.0[lane]))
+    }
+
+    /// What a measurement that gave `observed` at `from` would have given at `to`, with the same
+    /// noise. `to` gives each input's value for each member.
+    pub fn counterfactual(
+        &self,
+        set: usize,
+        from: &[f64],
+        observed: f64,
+        to: impl Fn(usize) -> [f64; LANES],
+    ) -> [Belief; LANES] {
+        let (draws, from) = self.locate(set, from);
+        let to = draws.locate(&self.axes, to);
+        let (mean, variance) = vectorised(
+            #[inline(always)]
+            || {
+                let (before, mut row) = (draws.covariances(&from), draws.covariances(&to));
+                for (entry, &before) in row.iter_mut().zip(&before) {
+                    *entry = *entry - before;
+                }
+                let half = draws.between(&from, &to);
+                draws.condition(&mut row[1..], half + half)
+            },
+        );
+        draws.beliefs(Lanes::each(|lane| draws.warps[lane].apply(observed)) + mean, variance)
+    }
+
+    /// Each member's mean and standard deviation of a weighted sum of the function's values, in
+    /// the response's units. The weights must add up to zero.
+    pub fn contrast(&self, set: usize, terms: &[(Vec<f64>, f64)]) -> [(f64, f64); LANES] {
+        let draws = &self.draws[set % self.sets()];
+        let mut sum = Lanes::ZERO;
+        let mut linear = Vec::new();
+        for (point, weight) in terms {
+            let medians = Lanes(self.medians(set, point));
+            sum += Lanes::splat(*weight) * medians;
+            let slopes = Lanes::each(|lane| weight * draws.warps[lane].stretch(medians.0[lane]));
+            linear.push((self.locate(set, point).1, slopes));
+        }
+        // Under a warp the linearised weights no longer cancel; the first datum takes up the rest.
+        let first: Vec<_> = draws.block.coordinates.iter().map(|input| input[0]).collect();
+        let rest = linear.iter().fold(Lanes::ZERO, |rest, (_, slopes)| rest - *slopes);
+        linear.push((first, rest));
+        let (_, variance) = vectorised(
+            #[inline(always)]
+            || {
+                let (mut total, mut prior) = (vec![Lanes::ZERO; draws.block.size()], Lanes::ZERO);
+                for (i, (point, slopes)) in linear.iter().enumerate() {
+                    for (total, &entry) in total.iter_mut().zip(&draws.covariances(point)[1..]) {
+                        *total += *slopes * entry;
+                    }
+                    for (other, theirs) in &linear[..i] {
+                        prior = prior - *slopes * *theirs * draws.between(point, other);
+                    }
+                }
+                draws.condition(&mut total, prior + prior)
+            },
+        );
+        draws.beliefs(sum, variance).map(|belief| (belief.mean, belief.deviation))
+    }
+}

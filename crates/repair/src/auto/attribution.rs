@@ -1,0 +1,102 @@
+//! Which options matter: to this fault, and anywhere in the space.
+
+use etiology_causal::structural::process::LANES;
+use itertools::Itertools;
+use rand::Rng;
+use rand::seq::SliceRandom;
+
+use super::knobs;
+use super::surrogate::{SLICES, Surrogate};
+use crate::space::Point;
+use crate::{Estimate, Influence};
+
+/// Up to this many changes, Shapley values are summed over all subsets.
+const EXACT_CHANGES: usize = 5;
+/// With more, they are averaged over this many orders and their reverses.
+const ORDERS: usize = 6;
+/// Total effects are averaged over this many random configurations.
+const BASES: usize = 256;
+
+/// What each change from `fault` to `repair` takes off a cost, as its Shapley value: its mean
+/// effect over the orders in which the changes could be made. Ordered by option.
+pub(super) fn effects(
+    surrogate: &Surrogate,
+    objective: usize,
+    fault: &Point,
+    repair: &Point,
+    rng: &mut impl Rng,
+) -> Vec<(usize, Estimate)> {
+    let changed = (0..fault.len()).filter(|&option| fault[option] != repair[option]).collect_vec();
+    let mut orders = Vec::new();
+    if changed.len() <= EXACT_CHANGES {
+        orders.extend(changed.iter().copied().permutations(changed.len()));
+    }
+    while orders.len() < 2 * ORDERS && changed.len() > EXACT_CHANGES {
+        let mut order = changed.clone();
+        order.shuffle(rng);
+        orders.extend([order.iter().rev().copied().collect(), order]);
+    }
+    let effect = |&option: &usize| {
+        let before = |order: &Vec<usize>| {
+            let mut point = fault.clone();
+            order.iter().take_while(|&&o| o != option).for_each(|&o| point[o] = repair[o]);
+            point
+        };
+        let mut terms = Vec::new();
+        for (count, mut point) in orders.iter().map(before).sorted().dedup_with_count() {
+            let weight = count as f64 / orders.len() as f64;
+            terms.push((surrogate.inputs(&point), weight));
+            point[option] = repair[option];
+            terms.push((surrogate.inputs(&point), -weight));
+        }
+        let process = &surrogate.costs[objective];
+        let members = (0..process.sets()).flat_map(|set| process.contrast(set, &terms));
+        let draws = members.flat_map(|(mean, deviation)| SLICES.map(|z| mean + z * deviation));
+        (option, Estimate::from_draws(&draws.collect_vec()).unwrap_or(Estimate::exact(0.0)))
+    };
+    changed.iter().map(effect).collect()
+}
+
+/// Each option's share of the total effects (Sobol's total index), averaged over `objectives`.
+pub(super) fn influences(
+    surrogate: &Surrogate,
+    objectives: &[usize],
+    rng: &mut impl Rng,
+) -> Vec<Influence> {
+    let space = &surrogate.evidence.space;
+    let mut shares = vec![0.0; space.options().len()];
+    for &objective in objectives {
+        let totals = total_effects(surrogate, objective, rng);
+        let sum = totals.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        for (share, total) in shares.iter_mut().zip(totals) {
+            *share += total / sum / objectives.len() as f64;
+        }
+    }
+    let named = space.options().iter().zip(shares).filter(|(_, share)| *share >= knobs().share);
+    let named = named.map(|(option, share)| Influence { option: option.clone(), share });
+    named.sorted_by(|a, b| b.share.total_cmp(&a.share)).collect()
+}
+
+fn total_effects(surrogate: &Surrogate, objective: usize, rng: &mut impl Rng) -> Vec<f64> {
+    let (space, process) = (&surrogate.evidence.space, &surrogate.costs[objective]);
+    let costs = surrogate.evidence.rows.iter().map(|row| row.costs[objective]);
+    let (low, high) = costs.minmax().into_option().unwrap_or_default();
+    // Undoing a warp can inflate a guess far beyond anything seen, and squares would reward that.
+    let cost = |set: usize, point: &Point| {
+        let medians = process.medians(set, &surrogate.inputs(point));
+        medians.map(|cost| (cost.clamp(low, high) / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0))
+    };
+    let mut totals = vec![0.0; space.options().len()];
+    for set in 0..BASES {
+        let (mut point, donor) = (space.draw(rng), space.draw(rng));
+        let base = cost(set, &point);
+        for &option in surrogate.options().iter().filter(|&&o| point[o] != donor[o]).collect_vec() {
+            let own = std::mem::replace(&mut point[option], donor[option]);
+            let shifts = cost(set, &point).into_iter().zip(base).map(|(moved, base)| moved - base);
+            let shift = if knobs().members { (shifts.map(|s| s * s).sum::<f64>() / LANES as f64).sqrt() } else { shifts.sum::<f64>() / LANES as f64 };
+            totals[option] += if shift.is_finite() { shift * shift } else { 0.0 };
+            point[option] = own;
+        }
+    }
+    totals
+}

@@ -1,0 +1,136 @@
+//! Reads the evidence: the repair, its causes, and how sure they are.
+
+use itertools::Itertools;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+
+use super::attribution::{effects, influences};
+use super::search::Search;
+use super::surrogate::{Effort, Learner, Surrogate, spread};
+use super::{knobs, noise};
+use crate::space::Point;
+use crate::standings::{Entry, Standings, distance};
+use crate::{Cause, Diagnosis, Error, Evidence, Warning};
+
+/// A change is a cause only if it makes at least this part of an objective's gain.
+const LEAST_CAUSE: f64 = 0.02;
+/// The best configuration is predicted for each number of changes up to this, and for any number.
+const PREDICTED_CHANGES: usize = 8;
+
+pub(super) fn diagnose(evidence: &Evidence, seed: u64) -> Result<Diagnosis, Error> {
+    let mut standings = Standings::new(evidence).ok_or(Error::NoFault)?;
+    // Fresh chains make the answer depend on the measurements alone, not on how they were chosen.
+    let effort = Effort { sweeps: if evidence.trials.len() > 96 { 60 } else { 120 }, sets: 8 };
+    let Some(surrogate) = Learner::new(seed).fit(evidence, &[], effort) else {
+        return Diagnosis::new(evidence);
+    };
+    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+    if std::env::var("SHOW").is_ok() { eprintln!("evidence {}", surrogate.costs[0].evidence()); }
+    let structured = |k: &usize| surrogate.costs[*k].evidence() >= knobs().gate;
+    let structured = (0..evidence.objectives.len()).filter(structured).collect_vec();
+    noise::discount_luck(&mut standings, &surrogate);
+
+    let predicted = if structured.is_empty() { vec![] } else { predict(&surrogate, &standings, rng) };
+    // Once there have been runs, only a measured configuration is recommended.
+    let (rivals, hints) = if evidence.history.is_empty() { (predicted, vec![]) } else { (vec![], predicted) };
+    standings.entries.extend(rivals);
+    if standings.noise.is_none() {
+        let shown = standings.by_changes().into_iter().chain(standings.smallest());
+        let shown = shown.filter(|entry| entry.measurements > 0).map(|e| e.point.clone()).collect_vec();
+        for entry in standings.entries.iter_mut().filter(|entry| shown.contains(&entry.point)) {
+            noise::widen(entry, &surrogate);
+        }
+    }
+    let mut diagnosis = Diagnosis::from_standings(evidence, &standings);
+    let repair = standings.smallest().map_or(&standings.fault, |entry| &entry.point).clone();
+    standings.entries.extend(hints.into_iter().filter(|hint| hint.changes < diagnosis.repair.changes.len()));
+    let by_changes = standings.by_changes().into_iter().chain(standings.entry(&repair));
+    let by_changes = by_changes.filter(|entry| entry.changes > 0).sorted_by_key(|entry| entry.changes);
+    let by_changes = by_changes.dedup_by(|a, b| a.changes == b.changes);
+    diagnosis.by_changes = by_changes.map(|entry| standings.repair(evidence, entry)).collect();
+
+    if structured.is_empty() {
+        diagnosis.warnings.push(Warning::NoStructure);
+        return Ok(diagnosis);
+    }
+    diagnosis.influential = influences(&surrogate, &structured, rng);
+    attribute(&mut diagnosis, &surrogate, &standings, &structured, &repair, rng);
+    Ok(diagnosis)
+}
+
+/// The unmeasured configurations that the model favours, by number of changes.
+fn predict(surrogate: &Surrogate, standings: &Standings, rng: &mut impl Rng) -> Vec<Entry> {
+    let evidence = surrogate.evidence;
+    let bars = standings.targets().unwrap_or_else(|| standings.limits());
+    // Half a standard deviation of caution keeps the search from what is merely unknown.
+    let merit = |point: &Point| {
+        let inputs = surrogate.inputs(point);
+        let costs = surrogate.costs.iter().zip(&bars).map(|(process, &bar)| {
+            let members = process.predict(0, &inputs).map(|b| b.unwarp(b.mean + 0.5 * spread(&b)));
+            let cost = members.iter().sum::<f64>() / members.len() as f64;
+            cost + 10.0 * (cost - bar).max(0.0)
+        });
+        standings.gain(costs) - f64::from(surrogate.success(0, &inputs) < 0.5) * 1e3
+    };
+    let options = surrogate.options().len();
+    let search = Search { space: &evidence.space, fault: &standings.fault, effort: 48 };
+    let mut starts = vec![standings.fault.clone()];
+    let mut entries = Vec::new();
+    let measured_changes = standings.smallest().map_or(options, |entry| entry.changes);
+    let most = if evidence.history.is_empty() { options } else { measured_changes.saturating_sub(1) };
+    for changes in (1..=most).filter(|&changes| changes <= PREDICTED_CHANGES || changes == options) {
+        let wanted = |point: &Point| distance(point, &standings.fault) <= changes;
+        let leader = standings.best().map(|entry| entry.point.clone());
+        let found = search.maximise(&starts, leader.as_slice(), wanted, merit, rng);
+        let Some((_, point)) = found.into_iter().next() else { continue };
+        if !evidence.knows(&point) && !starts.contains(&point) {
+            let costs = (0..bars.len()).map(|k| surrogate.estimate(k, &point)).collect_vec();
+            entries.push(Entry {
+                expected: costs.iter().map(|cost| cost.value).collect(),
+                changes: distance(&point, &standings.fault),
+                point: point.clone(),
+                measurements: 0,
+                eligible: true,
+                costs,
+            });
+        }
+        starts = vec![point];
+    }
+    entries
+}
+
+/// Shares the repair's gain among its changes, and names as causes those that surely have a part.
+fn attribute(
+    diagnosis: &mut Diagnosis,
+    surrogate: &Surrogate,
+    standings: &Standings,
+    structured: &[usize],
+    repair: &Point,
+    rng: &mut impl Rng,
+) {
+    let options = surrogate.evidence.space.options();
+    let mut parts = vec![0.0; options.len()];
+    let mut causes = Vec::new();
+    for &k in structured {
+        let effects = effects(surrogate, k, &standings.fault, repair, rng);
+        let gain: f64 = effects.iter().map(|(_, effect)| effect.value.max(0.0)).sum();
+        for (option, effect) in effects {
+            let size = effect.value / standings.scales[k];
+            parts[option] += size;
+            if effect.low > 0.0 && effect.value >= LEAST_CAUSE * gain {
+                let objective = diagnosis.objectives[k].name.clone();
+                causes.push((size, Cause { option: options[option].clone(), objective, effect }));
+            }
+        }
+    }
+    let causes = causes.into_iter().sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, cause)| cause);
+    diagnosis.causes = causes.unique_by(|cause| cause.option.clone()).collect();
+
+    let total: f64 = parts.iter().map(|part| part.max(0.0)).sum();
+    let changes = &mut diagnosis.repair.changes;
+    for change in changes.iter_mut().filter(|_| total > 0.0 && total.is_finite()) {
+        let option = options.iter().position(|option| *option == change.option);
+        change.share = option.map(|option| parts[option].max(0.0) / total);
+    }
+    changes.sort_by(|a, b| b.share.unwrap_or(0.0).total_cmp(&a.share.unwrap_or(0.0)));
+}

@@ -1,0 +1,98 @@
+//! Allows for noise: takes the luck out of measurements, and says which to repeat.
+
+use etiology_causal::structural::process::Belief;
+use itertools::Itertools;
+
+use super::surrogate::Surrogate;
+use crate::Estimate;
+use crate::space::Point;
+use crate::standings::{Entry, Standings, TOLERANCE};
+
+/// A noisy repair is confirmed once it has this many measurements.
+const CONFIRMED: usize = 3;
+/// Noise below this part of the tolerance cannot change which repair is chosen.
+const NEGLIGIBLE: f64 = 0.2;
+/// A gain of this many standard errors is beyond doubt.
+const CLEAR: f64 = 4.0;
+/// Only so many of the leading configurations are weighed against the model.
+const CONTENDERS: usize = 128;
+
+/// Moves each contender's expected costs from its mean towards the model, as far as the measured
+/// noise warrants. The luckiest of many noisy runs is otherwise taken for the best.
+pub(super) fn discount_luck(standings: &mut Standings, surrogate: &Surrogate) {
+    if standings.noise.is_none() {
+        return;
+    }
+    let merit = |entry: usize| standings.merit(&standings.entries[entry]);
+    let order = (0..standings.entries.len()).sorted_by(|&a, &b| merit(b).total_cmp(&merit(a)));
+    for (place, index) in order.enumerate() {
+        let entry = &standings.entries[index];
+        if place >= CONTENDERS && entry.changes > 2 || entry.changes == 0 || place >= 4 * CONTENDERS {
+            continue;
+        }
+        let blend = |(k, mean): (usize, &f64)| {
+            let error = standings.deviation(k, *mean).powi(2) / entry.measurements as f64;
+            if error == 0.0 {
+                return *mean;
+            }
+            let beliefs = surrogate.beliefs(k, &entry.point);
+            let draws = beliefs.iter().flat_map(|b: &Belief| [b.at(-1.0), b.at(1.0)]).collect_vec();
+            let model = draws.iter().sum::<f64>() / draws.len() as f64;
+            let doubt = draws.iter().map(|d| (d - model).powi(2)).sum::<f64>() / draws.len() as f64;
+            let blended = mean + (model - mean) * error / (error + doubt);
+            if blended.is_finite() { blended } else { *mean }
+        };
+        standings.entries[index].expected = entry.expected.iter().enumerate().map(blend).collect();
+    }
+}
+
+/// One run's standard deviation: as measured or, without repeats, what the model cannot explain.
+fn deviation(standings: &Standings, surrogate: &Surrogate, entry: &Entry, k: usize) -> f64 {
+    match standings.noise {
+        Some(_) => standings.deviation(k, entry.expected[k]),
+        None => surrogate.residual(k, &entry.point, entry.expected[k]),
+    }
+}
+
+/// Whether noise, as far as it is known, could have decided that `repair` is the one.
+pub(super) fn matters(standings: &Standings, surrogate: &Surrogate, repair: &Entry) -> bool {
+    (0..standings.scales.len()).any(|k| {
+        let (cost, gain) = (repair.expected[k], (standings.baseline[k] - repair.expected[k]).abs());
+        let tolerance = TOLERANCE * cost.abs().clamp(gain / 20.0, gain);
+        deviation(standings, surrogate, repair, k) > NEGLIGIBLE * tolerance
+    })
+}
+
+/// The configuration to measure again: the repair until it is confirmed, and the fault too if the
+/// gain could be chance.
+pub(super) fn to_repeat(
+    standings: &Standings,
+    surrogate: &Surrogate,
+    repair: &Entry,
+) -> Option<Point> {
+    if repair.changes == 0 || !matters(standings, surrogate, repair) {
+        return None;
+    }
+    let doubtful = |fault: &&Entry| {
+        let error = |entry: &Entry, k| {
+            standings.deviation(k, entry.expected[k]) / (entry.measurements as f64).sqrt()
+        };
+        let clear = |k: usize| {
+            fault.expected[k] - repair.expected[k] > CLEAR * error(fault, k).hypot(error(repair, k))
+        };
+        !(0..standings.scales.len()).any(clear)
+    };
+    match standings.entry(&standings.fault).filter(doubtful) {
+        Some(fault) if fault.measurements < repair.measurements => Some(fault.point.clone()),
+        Some(_) => Some(repair.point.clone()),
+        None => (repair.measurements < CONFIRMED).then(|| repair.point.clone()),
+    }
+}
+
+/// Without repeats, a measurement's interval is what the model cannot explain.
+pub(super) fn widen(entry: &mut Entry, surrogate: &Surrogate) {
+    for (k, cost) in entry.costs.iter_mut().enumerate() {
+        let margin = 1.645 * surrogate.residual(k, &entry.point, cost.value);
+        *cost = Estimate { low: cost.value - margin, high: cost.value + margin, ..*cost };
+    }
+}

@@ -1,0 +1,150 @@
+//! Chooses the next measurement: explore, improve, make the repair smaller, confirm it.
+
+use itertools::Itertools;
+use rand::{Rng, RngExt};
+
+use super::acquisition::Aim;
+use super::knobs;
+use super::noise;
+use super::search::{Search, any};
+use super::surrogate::Surrogate;
+use crate::space::Point;
+use crate::standings::{Standings, distance};
+use crate::{Evidence, Stop};
+
+/// So many of the first set's favourites are judged by all the members.
+const FINALISTS: usize = 24;
+/// So many favourites are remembered for the next step.
+const HINTS: usize = 48;
+
+/// Whether too little is known for a model to beat spreading the runs out.
+pub(super) fn is_early(evidence: &Evidence, chosen: usize) -> bool {
+    let options = evidence.space.options().len();
+    let share = evidence.planned.map_or(usize::MAX, |planned| planned / 4);
+    let measured = evidence.trials.iter().filter(|trial| !trial.rows.is_empty()).count();
+    measured < 2 || measured + evidence.pending.len() + chosen < (options / 2 + 3).min(share)
+}
+
+/// A new configuration far from those known, and farther from those that failed.
+pub(super) fn explore(evidence: &Evidence, chosen: &[Point], rng: &mut impl Rng) -> Option<Point> {
+    let new = |point: &Point| !evidence.knows(point) && !chosen.contains(point);
+    let levels = evidence.space.levels();
+    let apart = |a: &Point, b: &Point| {
+        let gap = |option: usize| match levels[option].kind() {
+            etiology_table::Kind::Categorical => f64::from(a[option] != b[option]),
+            _ => (f64::from(a[option].abs_diff(b[option])) / levels[option].searched().len() as f64)
+                .sqrt(),
+        };
+        (0..a.len()).map(gap).sum::<f64>()
+    };
+    let crowding = |point: &Point| {
+        let trials = evidence.trials.iter().map(|t| (&t.point, if t.failures > 0 { 4.0 } else { 1.0 }));
+        let asked = evidence.pending.iter().chain(chosen).map(|other| (other, 1.0));
+        trials.chain(asked).map(|(other, weight)| weight * (-apart(point, other)).exp()).sum::<f64>()
+    };
+    let candidates = any(&evidence.space, 16, new, rng).into_iter().map(|p| (crowding(&p), p));
+    candidates.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, point)| point)
+}
+
+/// One decision.
+pub(super) struct Step<'a> {
+    pub(super) surrogate: &'a Surrogate<'a>,
+    pub(super) standings: &'a Standings,
+    /// What this batch already holds.
+    pub(super) chosen: &'a [Point],
+    /// Configurations that looked good at the last step.
+    pub(super) hints: &'a mut Vec<Point>,
+}
+
+impl Step<'_> {
+    pub(super) fn choose(&mut self, rng: &mut impl Rng) -> Result<Point, Stop> {
+        let (evidence, standings) = (self.surrogate.evidence, self.standings);
+        let turn = evidence.history.len() + evidence.pending.len() + self.chosen.len();
+        let left = evidence.remaining.map(|left| left - self.chosen.len());
+        let in_last = |part: f64| {
+            left.zip(evidence.planned).is_some_and(|(left, all)| left as f64 <= part * all as f64)
+        };
+        let repair = standings.smallest();
+        let noisy = repair.is_some_and(|repair| noise::matters(standings, self.surrogate, repair));
+        let (confirming, shrinking) = (knobs().confirm, knobs().shrink);
+        let fixed = standings.targets_met();
+        let repeat = repair.and_then(|repair| noise::to_repeat(standings, self.surrogate, repair));
+        let repeat = repeat.filter(|point| !self.chosen.contains(point) && !evidence.pending.contains(point));
+
+        if noisy && in_last(confirming) {
+            // A new leader could no longer be confirmed.
+            match &repeat {
+                Some(point) => return Ok(point.clone()),
+                None if left <= Some(1) => return Err(Stop::Converged),
+                None => {}
+            }
+        }
+        let measured_noise = noisy && standings.noise.is_some();
+        let due = match left {
+            Some(_) => in_last(shrinking + if measured_noise { confirming } else { 0.0 }),
+            None => turn % 3 == 2,
+        };
+        if let Some(repair) = repair.filter(|repair| repair.changes > 1 && (due || fixed)) {
+            let aim = Aim::Shrink { bars: standings.bars(), changes: repair.changes };
+            let found = self.best(&aim, rng).filter(|(worth, _)| *worth >= knobs().hope);
+            if let Some((_, point)) = found {
+                return Ok(point);
+            }
+        }
+        if fixed {
+            return repeat.ok_or(Stop::Fixed);
+        }
+        // With several objectives, every third step goes to the trade-offs between them.
+        let weights = standings.scales.iter().map(|_| -(1.0 - rng.random::<f64>()).ln());
+        let weights = (standings.scales.len() > 1 && turn % 3 == 1).then(|| weights.collect());
+        let found = self.best(&Aim::improve(standings, weights), rng).filter(|(worth, _)| *worth > 0.0);
+        let point = found.map(|(_, point)| point).or_else(|| explore(evidence, self.chosen, rng));
+        point.or(repeat).ok_or(Stop::Exhausted)
+    }
+
+    /// The new configuration that serves the aim best, with its worth.
+    fn best(&mut self, aim: &Aim, rng: &mut impl Rng) -> Option<(f64, Point)> {
+        let (surrogate, standings) = (self.surrogate, self.standings);
+        let evidence = surrogate.evidence;
+        let by_merit = |a: &&_, b: &&_| standings.merit(b).total_cmp(&standings.merit(a));
+        let leaders = standings.entries.iter().k_smallest_by(3, by_merit);
+        let mut starts = leaders.chain(standings.smallest()).map(|e| e.point.clone()).collect_vec();
+        if let Aim::Shrink { changes, .. } = aim {
+            // A leader with many changes has no neighbour with few; walk it back towards the fault.
+            for start in starts.iter_mut().filter(|s| distance(s, &standings.fault) > *changes) {
+                *start = self.trimmed(start.clone(), *changes);
+            }
+            starts.push(standings.fault.clone());
+        }
+        let wanted = |point: &Point| {
+            aim.considers(standings, point) && !evidence.knows(point) && !self.chosen.contains(point)
+        };
+        let worth = |set: usize, point: &Point| aim.worth(surrogate, standings, set, point);
+        let search = Search { space: &evidence.space, fault: &standings.fault, effort: knobs().effort };
+        let found = search.maximise(&starts, self.hints, wanted, |point| worth(0, point), rng);
+        *self.hints = found.iter().take(HINTS).map(|(_, point)| point.clone()).collect();
+        let judged = found.into_iter().take(FINALISTS).map(|(first, point)| {
+            let others: f64 = (1..surrogate.sets()).map(|set| worth(set, &point)).sum();
+            ((first + others) / surrogate.sets() as f64, point)
+        });
+        judged.min_by(|a, b| b.0.total_cmp(&a.0))
+    }
+
+    /// `point` with all but the `changes` that the model misses most set back to the fault's.
+    fn trimmed(&self, mut point: Point, changes: usize) -> Point {
+        let fault = &self.standings.fault;
+        let gain_without = |option: usize| {
+            let mut reverted = point.clone();
+            reverted[option] = fault[option];
+            let inputs = self.surrogate.inputs(&reverted);
+            let mean = |medians: [f64; 8]| medians.iter().sum::<f64>() / medians.len() as f64;
+            self.standings.gain(self.surrogate.costs.iter().map(|c| mean(c.medians(0, &inputs))))
+        };
+        let changed = (0..point.len()).filter(|&option| point[option] != fault[option]);
+        let ranked = changed.map(|o| (gain_without(o), o)).sorted_by(|a, b| a.0.total_cmp(&b.0));
+        for (_, option) in ranked.skip(changes) {
+            point[option] = fault[option];
+        }
+        point
+    }
+}

@@ -1,0 +1,122 @@
+//! Finds the allowed configurations that score highest, without listing the space.
+
+use foldhash::HashSet;
+use itertools::Itertools;
+use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt};
+
+use crate::Space;
+use crate::space::Point;
+
+/// Each option is tried at no more than about this many values at a time.
+const VALUES: u32 = 12;
+/// When random draws find nothing new, this many combinations are tried in order.
+const ENUMERATED: usize = 1 << 20;
+
+/// A best-first search over changes to one option at a time, from given and random starts.
+pub(super) struct Search<'a> {
+    pub(super) space: &'a Space,
+    /// Its values are tried for every option, even those that lie between the values searched.
+    pub(super) fault: &'a Point,
+    /// About how many configurations to score.
+    pub(super) effort: usize,
+}
+
+impl Search<'_> {
+    /// The allowed configurations met that are `wanted`, with their scores, highest first. The
+    /// neighbours of every one of `starts` are tried, whether or not it is allowed or wanted.
+    pub(super) fn maximise(
+        &self,
+        starts: &[Point],
+        hints: &[Point],
+        wanted: impl Fn(&Point) -> bool,
+        score: impl Fn(&Point) -> f64,
+        rng: &mut impl Rng,
+    ) -> Vec<(f64, Point)> {
+        let mut seen = HashSet::default();
+        let mut found = Vec::new();
+        let mut offer = |point: Point, found: &mut Vec<(f64, Point, bool)>| {
+            if wanted(&point) && !seen.contains(&point) && self.space.admits(&point) {
+                let score = score(&point);
+                seen.insert(point.clone());
+                found.push((if score.is_nan() { f64::MIN } else { score }, point, false));
+            }
+        };
+        for point in starts.iter().flat_map(|start| self.neighbours(start, rng)) {
+            offer(point, &mut found);
+        }
+        for point in hints.iter().chain(starts) {
+            offer(point.clone(), &mut found);
+        }
+        // A sparse list has few neighbours to climb by, so more of it is drawn.
+        let draws = if self.is_sparse() { 3 * self.effort } else { self.effort / 3 };
+        match self.space.list() {
+            Some(list) => {
+                let drawn = list.sample(rng, (4 * draws).min(list.len()));
+                let drawn = drawn.filter(|point| wanted(point)).take(draws);
+                drawn.for_each(|point| offer(point.clone(), &mut found));
+            }
+            None => (0..draws).for_each(|_| offer(self.space.draw(rng), &mut found)),
+        }
+        let enough = found.len() + self.effort / 2;
+        for climbed in 0..self.effort / 8 {
+            let open = found.iter_mut().filter(|(_, _, expanded)| !expanded);
+            let Some((_, point, expanded)) = open.max_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+            *expanded = true;
+            for point in self.neighbours(point, rng) {
+                offer(point, &mut found);
+            }
+            if found.len() >= enough && climbed >= self.fault.len() {
+                break;
+            }
+        }
+        let found = found.into_iter().map(|(score, point, _)| (score, point));
+        found.sorted_by(|a, b| b.0.total_cmp(&a.0)).collect()
+    }
+
+    fn is_sparse(&self) -> bool {
+        let counts = self.space.levels().iter().map(|levels| levels.searched().len() as f64);
+        self.space.list().is_some_and(|list| 20.0 * (list.len() as f64) < counts.product())
+    }
+
+    fn neighbours(&self, point: &Point, rng: &mut impl Rng) -> Vec<Point> {
+        let mut neighbours = Vec::new();
+        for (option, levels) in self.space.levels().iter().enumerate() {
+            let (count, own) = (levels.searched().len() as u32, point[option]);
+            let mut codes = if count <= VALUES {
+                (0..count).collect_vec()
+            } else {
+                let near = [1, count / 16 + 2].map(|step| [own.saturating_sub(step), own + step]);
+                let stretch = count / (VALUES / 2);
+                let spread = (0..VALUES / 2).map(|k| k * stretch + rng.random_range(0..stretch));
+                near.into_iter().flatten().chain([0, count - 1]).chain(spread).collect()
+            };
+            codes.retain(|&code| code < count && code != self.fault[option]);
+            for code in codes.into_iter().chain([self.fault[option]]).filter(|&code| code != own) {
+                neighbours.push(point.clone());
+                neighbours.last_mut().into_iter().for_each(|neighbour| neighbour[option] = code);
+            }
+        }
+        neighbours
+    }
+}
+
+/// Up to `count` allowed configurations that are `wanted`: random ones if chance finds any, and
+/// otherwise the first in order.
+pub(super) fn any(
+    space: &Space,
+    count: usize,
+    wanted: impl Fn(&Point) -> bool,
+    rng: &mut impl Rng,
+) -> Vec<Point> {
+    let suits = |point: &Point| wanted(point) && space.admits(point);
+    let drawn = (0..256 * count).map(|_| space.draw(rng)).filter(suits).take(count).collect_vec();
+    if !drawn.is_empty() {
+        return drawn;
+    }
+    if let Some(list) = space.list() {
+        return list.iter().filter(|point| suits(point)).take(count).cloned().collect();
+    }
+    let codes = space.levels().iter().map(|levels| 0..levels.searched().len() as u32);
+    codes.multi_cartesian_product().take(ENUMERATED).filter(suits).take(count).collect()
+}

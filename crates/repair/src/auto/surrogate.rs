@@ -1,0 +1,219 @@
+//! What the options do to each objective, and to the chance that a run succeeds.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use etiology_causal::structural::process::{Axis, Belief, LANES, MOST_POINTS, Process, Sampler};
+use etiology_table::{Column, Kind};
+use itertools::Itertools;
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
+use statrs::function::erf::erfc;
+
+use crate::space::Point;
+use crate::{Estimate, Evidence};
+
+/// The medians of eight equally likely slices of the standard normal, scaled to variance 1.
+pub(super) const SLICES: [f64; LANES] = [-1.663, -0.962, -0.53, -0.171, 0.171, 0.53, 0.962, 1.663];
+
+/// How long to sample, and how many sets of members to keep.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Effort {
+    pub(super) sweeps: usize,
+    pub(super) sets: usize,
+}
+
+/// The chains behind a [`Surrogate`], which carry over from one measurement to the next.
+#[derive(Clone, Debug)]
+pub(super) struct Learner {
+    seed: u64,
+    /// The options that vary, and so are inputs.
+    options: Vec<usize>,
+    confounders: usize,
+    /// One for each objective, then one for failure, each with whether it has run.
+    samplers: Vec<(Sampler, bool)>,
+}
+
+pub(super) struct Surrogate<'a> {
+    pub(super) evidence: &'a Evidence,
+    pub(super) costs: Vec<Process>,
+    failure: Option<Process>,
+    options: Vec<usize>,
+    /// The confounders as they were in the fault, which is where every question is asked.
+    context: Vec<f64>,
+}
+
+fn varying(evidence: &Evidence) -> Vec<usize> {
+    let varies = |&option: &usize| {
+        evidence.space.levels()[option].searched().len() > 1
+            || evidence.trials.iter().any(|trial| trial.point[option] != 0)
+    };
+    (0..evidence.space.options().len()).filter(varies).collect()
+}
+
+fn axis(kind: Kind, values: &[f64]) -> Axis {
+    if kind == Kind::Categorical { Axis::categorical(values) } else { Axis::ordered(values) }
+}
+
+fn median(column: &Column) -> f64 {
+    let distinct = column.distinct();
+    distinct.get(distinct.len() / 2).copied().unwrap_or(0.0)
+}
+
+impl Learner {
+    pub(super) fn new(seed: u64) -> Self {
+        Self { seed, options: Vec::new(), confounders: 0, samplers: Vec::new() }
+    }
+
+    fn restart(&mut self, evidence: &Evidence, options: Vec<usize>, confounders: &[Column]) {
+        let of_option = |&option: &usize| {
+            let levels = &evidence.space.levels()[option];
+            let met = evidence.trials.iter().map(|trial| trial.point[option]);
+            let codes = (0..levels.searched().len() as u32).chain(met);
+            axis(levels.kind(), &codes.map(|code| levels.position(code)).collect_vec())
+        };
+        let of_events = confounders.iter().map(|column| axis(column.kind(), column.values()));
+        let axes = options.iter().map(of_option).chain(of_events).collect_vec();
+        let sampler = |k| (Sampler::new(axes.clone(), self.seed.wrapping_add(k)), false);
+        self.samplers = (0..=evidence.objectives.len() as u64).map(sampler).collect();
+        (self.options, self.confounders) = (options, confounders.len());
+    }
+
+    /// Fits to the evidence and to `assumed` costs. None while nothing has been measured.
+    pub(super) fn fit<'a>(
+        &mut self,
+        evidence: &'a Evidence,
+        assumed: &[(Point, Vec<f64>)],
+        effort: Effort,
+    ) -> Option<Surrogate<'a>> {
+        let (options, confounders) = (varying(evidence), evidence.confounders());
+        if self.samplers.is_empty()
+            || (&options, confounders.len()) != (&self.options, self.confounders)
+        {
+            self.restart(evidence, options.clone(), &confounders);
+        }
+        let context = |row: Option<usize>| {
+            let at = |column: &Column| row.map(|row| column.values()[row]).filter(|v| !v.is_nan());
+            confounders.iter().map(|c| at(c).unwrap_or_else(|| median(c))).collect_vec()
+        };
+        let context_of_fault = context(evidence.fault_row());
+        let mut surrogate =
+            Surrogate { evidence, costs: vec![], failure: None, options, context: context_of_fault };
+
+        let trials = by_importance(evidence, self.seed);
+        let mut rows = Vec::new();
+        for (point, costs) in assumed {
+            rows.push((surrogate.inputs(point), costs));
+        }
+        for trial in trials.iter().map(|&trial| &evidence.trials[trial]) {
+            for &row in &trial.rows {
+                let mut inputs = surrogate.inputs(&trial.point);
+                inputs.truncate(surrogate.options.len());
+                inputs.extend(confounders.iter().map(|column| column.values()[row]));
+                rows.push((inputs, &evidence.rows[row].costs));
+            }
+        }
+        let mut run = |k: usize, rows: &mut dyn Iterator<Item = (&[f64], f64)>| {
+            let (sampler, warm) = &mut self.samplers[k];
+            let sweeps = if *warm { effort.sweeps } else { effort.sweeps.max(super::knobs().burn) };
+            *warm = true;
+            sampler.fit(rows, sweeps, effort.sets)
+        };
+        for k in 0..evidence.objectives.len() {
+            let mut rows = rows.iter().map(|(inputs, costs)| (&inputs[..], costs[k]));
+            surrogate.costs.push(run(k, &mut rows)?);
+        }
+        if evidence.trials.iter().any(|trial| trial.failures > 0) {
+            let trials = trials.iter().map(|&trial| &evidence.trials[trial]);
+            let rows = trials.map(|t| (surrogate.inputs(&t.point), t.failures > 0)).collect_vec();
+            let mut rows = rows.iter().map(|(inputs, failed)| (&inputs[..], f64::from(*failed)));
+            surrogate.failure = run(evidence.objectives.len(), &mut rows);
+        }
+        Some(surrogate)
+    }
+}
+
+/// The trials, so ordered that a process which takes only the first has those that matter: the
+/// fault, this session's runs, the nearest to the fault and the best, and then any at random.
+fn by_importance(evidence: &Evidence, seed: u64) -> Vec<usize> {
+    let mut order = (0..evidence.trials.len()).collect_vec();
+    if order.len() <= MOST_POINTS {
+        return order;
+    }
+    order.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
+    let point = |trial: usize| &evidence.trials[trial].point;
+    let away = |&trial: &usize| {
+        evidence.fault.as_ref().map(|fault| crate::standings::distance(point(trial), fault))
+    };
+    let mut first = order.iter().copied().k_smallest_by_key(32, away).collect_vec();
+    let runs = evidence.history.iter().rev().take(MOST_POINTS / 2);
+    first.extend(runs.filter_map(|run| evidence.trial_index(&evidence.space.point(&run.configuration)?)));
+    for k in 0..evidence.objectives.len() {
+        let best = evidence.rows.iter().k_smallest_by(32, |a, b| a.costs[k].total_cmp(&b.costs[k]));
+        first.extend(best.map(|row| row.trial));
+    }
+    first.into_iter().chain(order).unique().take(MOST_POINTS).collect()
+}
+
+/// The standard normal distribution function.
+pub(super) fn below(z: f64) -> f64 {
+    0.5 * erfc(-z * FRAC_1_SQRT_2)
+}
+
+/// The standard deviation of one run about a belief's mean.
+pub(super) fn spread(belief: &Belief) -> f64 {
+    (belief.deviation * belief.deviation + belief.noise * belief.noise).sqrt().max(1e-12)
+}
+
+impl Surrogate<'_> {
+    pub(super) fn inputs(&self, point: &Point) -> Vec<f64> {
+        let levels = self.evidence.space.levels();
+        let options = self.options.iter().map(|&option| levels[option].position(point[option]));
+        options.chain(self.context.iter().copied()).collect()
+    }
+
+    pub(super) fn options(&self) -> &[usize] {
+        &self.options
+    }
+
+    pub(super) fn sets(&self) -> usize {
+        self.costs[0].sets()
+    }
+
+    /// The chance that a run of these inputs succeeds.
+    pub(super) fn success(&self, set: usize, inputs: &[f64]) -> f64 {
+        let chance = |belief: &Belief| below((belief.warp(0.5) - belief.mean) / spread(belief));
+        let Some(failure) = &self.failure else { return 1.0 };
+        failure.predict(set, inputs).iter().map(chance).sum::<f64>() / LANES as f64
+    }
+
+    /// Every member's belief about one cost.
+    pub(super) fn beliefs(&self, objective: usize, point: &Point) -> Vec<Belief> {
+        let (process, inputs) = (&self.costs[objective], self.inputs(point));
+        (0..process.sets()).flat_map(|set| process.predict(set, &inputs)).collect()
+    }
+
+    /// What one run would cost.
+    pub(super) fn estimate(&self, objective: usize, point: &Point) -> Estimate {
+        let run = |b: Belief| SLICES.map(|z| b.unwarp(b.mean + z * spread(&b)));
+        let draws = self.beliefs(objective, point).into_iter().flat_map(run).collect_vec();
+        let worst = Estimate::exact(f64::MAX);
+        let Estimate { value, low, high } = Estimate::from_draws(&draws).unwrap_or(worst);
+        // A time or a rate that has never crossed zero is not predicted to.
+        let costs = self.evidence.rows.iter().map(|row| row.costs[objective]);
+        let floor = if costs.clone().all(|cost| cost >= 0.0) { 0.0 } else { f64::MIN };
+        let ceiling = if costs.clone().all(|cost| cost <= 0.0) { 0.0 } else { f64::MAX };
+        let [value, low, high] = [value, low, high].map(|cost| cost.clamp(floor, ceiling));
+        Estimate { value, low, high }
+    }
+
+    /// The standard deviation, in the cost's units, that the model leaves unexplained near `cost`.
+    pub(super) fn residual(&self, objective: usize, point: &Point, cost: f64) -> f64 {
+        let width = |belief: Belief| {
+            let centre = belief.warp(cost);
+            (belief.unwarp(centre + belief.noise) - belief.unwarp(centre - belief.noise)) / 2.0
+        };
+        let widths = self.beliefs(objective, point).into_iter().map(width).collect_vec();
+        Estimate::from_draws(&widths).map_or(0.0, |width| width.value)
+    }
+}
