@@ -18,7 +18,7 @@ pub struct Diagnosis {
     pub causes: Vec<Cause>,
     /// The options that move the objectives anywhere in the space, largest first.
     pub influential: Vec<Influence>,
-    /// How the causes reach the objectives, strongest first.
+    /// How the causes reach the objectives: by cause, and for each its strongest first.
     pub paths: Vec<Path>,
     /// The causal graph that the paths run on.
     pub edges: Vec<Edge>,
@@ -153,6 +153,10 @@ pub enum Warning {
     OnlyTradeOffs,
     /// No configuration was found that meets the targets.
     TargetMissed,
+    /// Nothing in the data is shown to move this objective.
+    Unexplained(String),
+    /// This column is set beyond the values seen.
+    Extrapolated(String),
     /// A method's own remark.
     Other(String),
 }
@@ -180,6 +184,12 @@ impl fmt::Display for Warning {
                  or give a target for the one that may get worse",
             ),
             Self::TargetMissed => f.write_str("no configuration was found that meets the target"),
+            Self::Unexplained(name) => {
+                write!(f, "the data shows no effect on {name:?} beyond noise; this is only a guess")
+            }
+            Self::Extrapolated(name) => {
+                write!(f, "{name:?} is set beyond the values seen; this assumes that trends go on")
+            }
             Self::Other(remark) => f.write_str(remark),
         }
     }

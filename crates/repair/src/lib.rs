@@ -11,14 +11,16 @@ mod session;
 mod space;
 mod standings;
 mod system;
+mod what_if;
 
 pub use auto::Auto;
 pub use diagnosis::{Cause, Change, Diagnosis, Edge, Fault, Influence, Path, Repair, Run, Warning};
 pub use error::Error;
-pub use etiology_causal::structural::Estimate;
+pub use etiology_causal::structural::{Counterfactual, Estimate};
 pub use evidence::Evidence;
 pub use method::{Method, Proposal, Stop};
 pub use problem::{Objective, Problem};
 pub use session::Session;
 pub use space::{Configuration, Domain, Range, Space};
 pub use system::{Outcome, Recorded, System};
+pub use what_if::{CounterfactualModel, Shift, WhatIf, what_if};

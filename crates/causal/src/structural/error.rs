@@ -5,10 +5,8 @@
 pub enum Error {
     #[error(transparent)]
     Table(#[from] etiology_table::Error),
-    #[error("the graph or the required edges have a cycle through {name:?}")]
-    Cycle { name: String },
-    #[error("the graph does not fit the table's {columns} columns")]
-    Graph { columns: usize },
+    #[error(transparent)]
+    Graph(#[from] crate::Error),
     #[error("there is no data row {}; the table has {rows}", row.saturating_add(1))]
     Row { row: usize, rows: usize },
     #[error("data row {} has no value for {name:?}", row + 1)]

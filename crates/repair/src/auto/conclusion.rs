@@ -7,7 +7,7 @@ use rand::{Rng, SeedableRng};
 use super::attribution::{effects, influences};
 use super::search::Search;
 use super::surrogate::{Effort, Learner, Surrogate, spread};
-use super::{knobs, noise};
+use super::{explanation, noise};
 use crate::space::Point;
 use crate::standings::{Entry, Standings, distance};
 use crate::{Cause, Diagnosis, Error, Evidence, Warning};
@@ -26,7 +26,7 @@ pub(super) fn diagnose(evidence: &Evidence, seed: u64) -> Result<Diagnosis, Erro
     };
     let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
     if std::env::var("SHOW").is_ok() { eprintln!("evidence {}", surrogate.costs[0].evidence()); }
-    let structured = |k: &usize| surrogate.costs[*k].evidence() >= knobs().gate;
+    let structured = |k: &usize| surrogate.costs[*k].beats_noise();
     let structured = (0..evidence.objectives.len()).filter(structured).collect_vec();
     noise::discount_luck(&mut standings, &surrogate);
 
@@ -55,6 +55,7 @@ pub(super) fn diagnose(evidence: &Evidence, seed: u64) -> Result<Diagnosis, Erro
     }
     diagnosis.influential = influences(&surrogate, &structured, rng);
     attribute(&mut diagnosis, &surrogate, &standings, &structured, &repair, rng);
+    explanation::explain(&mut diagnosis, evidence, seed)?;
     Ok(diagnosis)
 }
 

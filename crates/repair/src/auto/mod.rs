@@ -3,6 +3,7 @@
 mod acquisition;
 mod attribution;
 mod conclusion;
+mod explanation;
 mod noise;
 mod plan;
 mod search;

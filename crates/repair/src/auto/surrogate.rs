@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_1_SQRT_2;
 
 use etiology_causal::structural::process::{Axis, Belief, LANES, MOST_POINTS, Process, Sampler};
-use etiology_table::{Column, Kind};
+use etiology_table::Column;
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -51,10 +51,6 @@ fn varying(evidence: &Evidence) -> Vec<usize> {
     (0..evidence.space.options().len()).filter(varies).collect()
 }
 
-fn axis(kind: Kind, values: &[f64]) -> Axis {
-    if kind == Kind::Categorical { Axis::categorical(values) } else { Axis::ordered(values) }
-}
-
 fn median(column: &Column) -> f64 {
     let distinct = column.distinct();
     distinct.get(distinct.len() / 2).copied().unwrap_or(0.0)
@@ -70,9 +66,9 @@ impl Learner {
             let levels = &evidence.space.levels()[option];
             let met = evidence.trials.iter().map(|trial| trial.point[option]);
             let codes = (0..levels.searched().len() as u32).chain(met);
-            axis(levels.kind(), &codes.map(|code| levels.position(code)).collect_vec())
+            Axis::new(levels.kind(), &codes.map(|code| levels.position(code)).collect_vec())
         };
-        let of_events = confounders.iter().map(|column| axis(column.kind(), column.values()));
+        let of_events = confounders.iter().map(|column| Axis::new(column.kind(), column.values()));
         let axes = options.iter().map(of_option).chain(of_events).collect_vec();
         let sampler = |k| (Sampler::new(axes.clone(), self.seed.wrapping_add(k)), false);
         self.samplers = (0..=evidence.objectives.len() as u64).map(sampler).collect();

@@ -1,5 +1,7 @@
 //! How far apart two values of one input are.
 
+use etiology_table::Kind;
+
 use super::lanes::{LANES, Lanes};
 
 /// An ordered input is laid out by at most this many of its values.
@@ -15,14 +17,18 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// An input whose values are codes, in no order.
-    pub fn categorical(codes: &[f64]) -> Self {
+    /// An input of this kind that takes these values. If they have an order, it may also take
+    /// values between and beyond them.
+    pub fn new(kind: Kind, values: &[f64]) -> Self {
+        if kind == Kind::Categorical { Self::categorical(values) } else { Self::ordered(values) }
+    }
+
+    fn categorical(codes: &[f64]) -> Self {
 
         Self { knots: distinct(codes), layouts: Vec::new() }
     }
 
-    /// An input whose values have an order. It may take values between and beyond those given.
-    pub fn ordered(values: &[f64]) -> Self {
+    fn ordered(values: &[f64]) -> Self {
         let mut knots = distinct(values);
         if knots.len() > KNOTS {
             knots = (0..KNOTS).map(|k| knots[k * (knots.len() - 1) / (KNOTS - 1)]).collect();

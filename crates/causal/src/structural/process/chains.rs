@@ -29,6 +29,7 @@ pub struct Sampler {
     axes: Vec<Axis>,
     relevances: Vec<[Relevance; LANES]>,
     characters: [Character; LANES],
+    most_points: usize,
     rng: Xoshiro256PlusPlus,
 }
 
@@ -48,7 +49,12 @@ impl Sampler {
     pub fn new(axes: Vec<Axis>, seed: u64) -> Self {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let relevances = axes.iter().map(|a| from_fn(|_| Relevance::start(a, &mut rng))).collect();
-        Self { axes, relevances, characters: Default::default(), rng }
+        Self { axes, relevances, characters: Default::default(), most_points: MOST_POINTS, rng }
+    }
+
+    /// Takes fewer points than [`MOST_POINTS`], for speed.
+    pub(crate) fn most_points(self, most_points: usize) -> Self {
+        Self { most_points, ..self }
     }
 
     /// Runs `sweeps` passes over the parameters and keeps `keep` sets of draws from the later half.
@@ -61,7 +67,7 @@ impl Sampler {
         sweeps: usize,
         keep: usize,
     ) -> Option<Process> {
-        let groups = group(rows, self.axes.len());
+        let groups = group(rows, self.axes.len(), self.most_points);
         let values: Vec<f64> = groups.iter().flat_map(|group| group.values.clone()).collect();
         let warps = (!values.is_empty()).then(|| Warp::family(&values))?;
         let whole = Block::new(&groups, self.axes.len(), &warps);
@@ -97,14 +103,14 @@ impl Sampler {
     }
 }
 
-fn group<'a>(rows: impl IntoIterator<Item = (&'a [f64], f64)>, inputs: usize) -> Vec<Group<'a>> {
+fn group<'a>(rows: impl IntoIterator<Item = (&'a [f64], f64)>, inputs: usize, most: usize) -> Vec<Group<'a>> {
     let (mut groups, mut index) = (Vec::new(), HashMap::default());
     for (point, value) in rows {
         if point.len() != inputs || !value.is_finite() || point.iter().any(|x| !x.is_finite()) {
             continue;
         }
         let key: Vec<u64> = point.iter().map(|x| x.to_bits()).collect();
-        if groups.len() < MOST_POINTS && !index.contains_key(&key) {
+        if groups.len() < most && !index.contains_key(&key) {
             index.insert(key.clone(), groups.len());
             groups.push(Group { point, values: Vec::new() });
         }

@@ -160,13 +160,18 @@ impl Process {
         self.draws.len()
     }
 
+    /// Whether the inputs explain the response better than chance would have them.
+    pub fn beats_noise(&self) -> bool {
+        self.evidence >= super::knobs().gate
+    }
+
     /// The mean log likelihood of the members, less the best that noise alone can reach.
     pub fn evidence(&self) -> f64 {
         self.evidence
     }
 
     /// The share of the members in which an input has any effect.
-    pub fn inclusion(&self, input: usize) -> f64 {
+    pub(crate) fn inclusion(&self, input: usize) -> f64 {
         let metrics = self.draws.iter().filter_map(|draws| draws.metrics.get(input));
         let weights = metrics.flat_map(|m| (m.smooth + m.rough + m.unordered).0);
         weights.filter(|&weight| weight > 0.0).count() as f64 / (LANES * self.sets()) as f64
@@ -203,7 +208,7 @@ impl Process {
 
     /// What a measurement that gave `observed` at `from` would have given at `to`, with the same
     /// noise. `to` gives each input's value for each member.
-    pub fn counterfactual(
+    pub(crate) fn counterfactual(
         &self,
         set: usize,
         from: &[f64],
