@@ -41,6 +41,6 @@ pub fn write(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     writer.flush()
 }
 
-fn is_pandas_index(name: &str) -> bool {
+pub(crate) fn is_pandas_index(name: &str) -> bool {
     name.to_lowercase().starts_with("unnamed: 0")
 }

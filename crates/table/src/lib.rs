@@ -25,7 +25,7 @@ mod value;
 
 pub use column::{Column, Kind};
 pub use error::Error;
-pub use names::position_of;
+pub use names::{nearest, position_of};
 pub use roles::{Direction, Role, Roles};
 pub use table::Table;
 pub use value::Value;

@@ -20,16 +20,25 @@ pub fn position_of<'a>(
     if let Some(position) = names.clone().position(|other| other == name) {
         return Ok(position);
     }
-    let fold = |text: &str| text.trim().to_lowercase();
     let wanted = fold(name);
     let mut alike = names.clone().enumerate().filter(|(_, other)| fold(other) == wanted);
     if let (Some((position, _)), None) = (alike.next(), alike.next()) {
         return Ok(position);
     }
-    let nearest = names
+    let nearest = nearest(name, names).map(str::to_owned);
+    Err(Error::UnknownColumn { name: name.to_owned(), nearest })
+}
+
+/// The one of `names` that a mistyped `name` most resembles, if any is close.
+pub fn nearest<'a>(name: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let wanted = fold(name);
+    (names.into_iter())
         .map(|other| (strsim::jaro_winkler(&wanted, &fold(other)), other))
         .filter(|(similarity, _)| *similarity >= SIMILAR)
         .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, other)| other.to_owned());
-    Err(Error::UnknownColumn { name: name.to_owned(), nearest })
+        .map(|(_, other)| other)
+}
+
+fn fold(text: &str) -> String {
+    text.trim().to_lowercase()
 }
