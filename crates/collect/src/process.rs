@@ -121,6 +121,14 @@ pub(crate) fn run_watched(
     Ok(Finished { end, usage, stdout: tail(stdout)?, stderr: tail(stderr)? })
 }
 
+/// Kills one process that a program of ours has started and is still waiting for.
+pub(crate) fn kill_descendant(id: u32) {
+    if let Ok(id @ 2..) = libc::pid_t::try_from(id) {
+        // SAFETY: the call takes no pointers, and a positive id means one process.
+        unsafe { libc::kill(id, libc::SIGKILL) };
+    }
+}
+
 fn as_stdin(input: &[u8]) -> io::Result<Stdio> {
     if input.is_empty() {
         return Ok(Stdio::null());
