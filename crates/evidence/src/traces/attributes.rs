@@ -11,9 +11,6 @@ const MAX_LABELS: usize = 1000;
 const MAX_KEYS: usize = 4096;
 const MAX_PER_SPAN: usize = 32;
 
-/// The attribute with which a client names the service that it calls.
-pub(super) const PEER: &str = "peer.service";
-
 /// Parts of the keys that report how a span ended, or what number it happened to get. As state
 /// they would predict a failure perfectly and explain nothing.
 const NOT_STATE: [&str; 12] = [

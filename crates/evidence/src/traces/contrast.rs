@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::bayes_factor::Rate;
 use super::forest::Forest;
-use super::sites::Target;
+use super::sites::{ADDRESSES, Target};
 use super::wording::duration;
 
 /// How many requests of each kind, and how many spans in all, are looked at.
@@ -113,7 +113,7 @@ impl<'a> Contrast<'a> {
                 if service != forest.service_of(top) {
                     note(Trait::SelfTime, "self time", forest.self_time(node));
                 }
-                for attribute in forest.state(node) {
+                for attribute in forest.state(node).filter(|a| !ADDRESSES.contains(&a.key)) {
                     match attribute.value {
                         Value::Number(n) => {
                             note(Trait::Number(attribute.key_code), attribute.key, n)

@@ -47,12 +47,15 @@ pub(super) fn gather(forest: &Forest, selection: &Selection, findings: Vec<Findi
     let is_incident = |node| selection.role(forest, node).window == Some(Window::Incident);
     let active =
         (0..forest.sites.len()).filter(|&site| forest.sites[site].nodes().any(is_incident));
-    let sites = active.map(place).counts();
+    let has_steps = |&site: &usize| forest.sites[site].nodes().any(|n| forest.subtree(n).len() > 1);
+    let (sites, with_steps) =
+        (active.clone().map(place).counts(), active.filter(has_steps).map(place).counts());
     let mut gathered = BTreeMap::<_, Vec<Finding>>::new();
     for finding in findings {
         gathered.entry((finding.symptom.family(), place(finding.site))).or_default().push(finding);
     }
     let groups = gathered.into_iter().map(|((family, place), findings)| {
+        let sites = if family == Family::Steps { &with_steps } else { &sites };
         Group::new(family, place, findings, sites.get(&place).copied().unwrap_or(1))
     });
     let mut groups = groups.sorted_by(|a, b| b.ln_factor.total_cmp(&a.ln_factor)).collect_vec();
@@ -96,7 +99,10 @@ impl Group {
             let lead = leads.iter().find(|lead| lead.target.service == suspect.target.service);
             suspect.condition = lead.and_then(|lead| lead.condition.clone());
         }
-        if self.family == Family::Time {
+        // A slow span is its own witness, and a step that is added reaches services by definition.
+        if self.family != Family::Errors
+            && !matches!(self.findings[0].symptom, Symptom::Skips { .. })
+        {
             return Vec::new();
         }
         let unrefined = self.suspects.clone();
@@ -127,7 +133,9 @@ impl Group {
             |&node: &usize| selection.role(forest, node).window == Some(Window::Incident);
         let first = &self.findings[0];
         if self.family != Family::Errors || self.callee.is_some() {
-            let nodes = forest.sites[first.site].nodes().filter(is_incident);
+            let comparable =
+                |&node: &usize| self.family != Family::Steps || !forest.nodes[node].error;
+            let nodes = forest.sites[first.site].nodes().filter(is_incident).filter(comparable);
             return Contrast::new(forest, nodes, &first.affected);
         }
         let sites = forest.sites.iter().filter(|site| site.service == self.service);

@@ -47,15 +47,23 @@ fn causes(groups: &[Group], present: &[bool]) -> Vec<Cause> {
     let mut causes = (0..present.len()).map(of_service).collect_vec();
     for (index, group) in groups.iter().enumerate() {
         for suspect in &group.suspects {
-            causes[suspect.target.service][0].links.push((index, suspect.weight.min(0.95)));
+            let ([own, network], link) =
+                (&mut causes[suspect.target.service], (index, suspect.weight.min(0.95)));
+            own.links.push(link);
+            // Callers that wait too long time out, and then fail or give up.
+            if group.family != Family::Time && suspect.target.service != group.service {
+                network.links.push(link);
+            }
         }
         if let (Family::Time, Some(callee)) = (group.family, group.callee) {
             causes[callee][1].links.push((index, NETWORK[0]));
             causes[group.service][1].links.push((index, NETWORK[1]));
         }
     }
-    // A network fault that nothing could show is no hypothesis of its own.
-    for [own, network] in causes.iter_mut().filter(|[_, network]| network.links.is_empty()) {
+    // A slow network that no time could show is no hypothesis of its own.
+    let is_timed =
+        |cause: &Cause| cause.links.iter().any(|link| groups[link.0].family == Family::Time);
+    for [own, network] in causes.iter_mut().filter(|[_, network]| !is_timed(network)) {
         own.ln_prior = ln_add_exp(own.ln_prior, network.ln_prior);
         network.ln_prior = f64::NEG_INFINITY;
     }

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use etiology_numeric::{ln_add_exp, ln_sum_exp};
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -17,6 +18,9 @@ use super::sites::Target;
 const ROUTINE: f64 = 0.9;
 /// The drift in log odds of a routine, and of a step that depends on what users ask for.
 const DRIFT: [f64; 2] = [0.3, 0.8];
+/// The prior odds that a step is unconditional, and how many healthy spans that is worth.
+const LAW_ODDS: f64 = 3.0;
+const LAW: f64 = 1000.0;
 /// How many affected spans are looked at to share out the blame.
 const EXAMINED: usize = 200;
 
@@ -27,6 +31,11 @@ struct Step {
     counts: [Vec<usize>; 2],
     /// The sum, over healthy spans, of where it first came among their steps.
     positions: f64,
+    /// On each side, the spans in the subtrees of those that took it.
+    sizes: [usize; 2],
+    /// On each side, the failed spans that took it. Without them, a step that makes spans fail
+    /// would seem to be skipped.
+    failed: [usize; 2],
 }
 
 /// The spans of one site and the steps that they take.
@@ -34,6 +43,8 @@ struct Routine<'a> {
     forest: &'a Forest,
     site: usize,
     nodes: [Vec<usize>; 2],
+    /// The spans in the subtrees of the suspect side.
+    size: usize,
     steps: BTreeMap<usize, Step>,
 }
 
@@ -51,21 +62,44 @@ pub(super) fn findings(forest: &Forest, selection: &Selection, flows: &[Flow]) -
     (0..forest.sites.len()).into_par_iter().flat_map_iter(of_site).collect()
 }
 
+/// The log Bayes factor of a rise in departures from a routine. Most steps in code are
+/// unconditional, so even a few healthy spans that all keep to a routine suggest that it is a law.
+fn departure([healthy, suspect]: [Rate; 2]) -> Option<f64> {
+    let as_habit = suspect.ln_factor_above(healthy, DRIFT[0])?;
+    if healthy.events > 0.0 {
+        return Some(as_habit);
+    }
+    let as_law =
+        suspect.ln_factor_above(Rate { trials: healthy.trials + LAW, ..healthy }, DRIFT[0])?;
+    // A habit, with a uniform rate, shows no departure in m spans with probability 1 / (m + 1).
+    let habit = 1.0 / (1.0 + LAW_ODDS * (healthy.trials + 1.0));
+    Some(-ln_add_exp(habit.ln() - as_habit, (1.0 - habit).ln() - as_law))
+}
+
 impl<'a> Routine<'a> {
     fn new(forest: &'a Forest, selection: &Selection, flows: &[Flow], site: usize) -> Self {
-        let mut routine = Self { forest, site, nodes: Default::default(), steps: BTreeMap::new() };
+        let (nodes, size, steps) = Default::default();
+        let mut routine = Self { forest, site, nodes, size, steps };
         let mut taken = Vec::new();
-        // An error explains any change of course, and is weighed on its own.
-        let eligible = |&node: &usize| !(forest.nodes[node].incomplete || flows[node].carries);
-        for node in forest.sites[site].nodes().filter(eligible) {
+        for node in forest.sites[site].nodes().filter(|&node| !forest.nodes[node].incomplete) {
             let Some(side) = selection.role(forest, node).side else { continue };
+            // An error explains any change of course, and is weighed on its own.
+            if flows[node].carries {
+                for step in forest.children(node).map(|child| forest.nodes[child].site).unique() {
+                    routine.steps.entry(step as usize).or_default().failed[side as usize] += 1;
+                }
+                continue;
+            }
             routine.nodes[side as usize].push(node);
+            let size = forest.subtree(node).len();
+            routine.size += if side == Side::Suspect { size } else { 0 };
             taken.clear();
             taken.extend(forest.children(node).map(|child| forest.nodes[child].site).zip(0..));
             taken.sort_unstable();
             for same in taken.chunk_by(|a, b| a.0 == b.0) {
                 let step = routine.steps.entry(same[0].0 as usize).or_default();
                 step.counts[side as usize].push(same.len());
+                step.sizes[side as usize] += size;
                 step.positions += if side == Side::Healthy { f64::from(same[0].1) } else { 0.0 };
             }
         }
@@ -81,6 +115,20 @@ impl<'a> Routine<'a> {
         [0, 1].map(|side| Rate::new(step.counts[side].len(), self.nodes[side].len()))
     }
 
+    fn skipped(&self, step: &Step) -> [Rate; 2] {
+        [0, 1].map(|side| {
+            let spans = self.nodes[side].len();
+            Rate::new(spans - step.counts[side].len(), spans + step.failed[side])
+        })
+    }
+
+    /// Whether the suspect spans that skip a step do less in all than healthy spans that take it.
+    /// If they do more, they take another way and are not cut short.
+    fn is_shorter_without(&self, step: &Step) -> bool {
+        let skipping = self.nodes[1].len() - step.counts[1].len();
+        (self.size - step.sizes[1]) * step.counts[0].len() < step.sizes[0] * skipping
+    }
+
     /// Where a step usually comes; one that healthy spans never take comes last.
     fn position(&self, step: usize) -> f64 {
         let step = self.steps.get(&step).filter(|step| !step.counts[0].is_empty());
@@ -93,7 +141,7 @@ impl<'a> Routine<'a> {
         let [healthy, affected] = silent.map(Itertools::collect_vec);
         let rates = [(healthy.len(), 0), (affected.len(), 1)];
         let rates = rates.map(|(count, side)| Rate::new(count, self.nodes[side].len()));
-        let ln_factor = rates[1].ln_factor_above(rates[0], DRIFT[0])?;
+        let ln_factor = departure(rates)?;
         let own = self.forest.sites[self.site].own();
         let suspects = vec![Suspect::new(callee, 0.4), Suspect::new(own, 0.04)];
         let symptom = Symptom::Unanswered { rates };
@@ -105,28 +153,32 @@ impl<'a> Routine<'a> {
     fn changes(&self, has_baseline: bool) -> Vec<Finding> {
         let mut kinds: [Vec<(f64, Symptom)>; 3] = Default::default();
         for (&step, uses) in &self.steps {
-            let mut weigh = |kind: usize, rates: [Rate; 2], drift, symptom| {
-                let ln_factor = rates[1].ln_factor_above(rates[0], drift);
+            let mut weigh = |kind: usize, rates: [Rate; 2], routine: bool, symptom| {
+                let ln_factor = if routine {
+                    departure(rates)
+                } else {
+                    rates[1].ln_factor_above(rates[0], DRIFT[1])
+                };
                 kinds[kind].extend(ln_factor.map(|ln_factor| (ln_factor, symptom)));
             };
             let taken = self.taken(uses);
             if has_baseline {
-                let rates = taken.map(Rate::complement);
-                let drift = DRIFT[usize::from(taken[0].share() < ROUTINE)];
-                weigh(0, rates, drift, Symptom::Skips { step, rates });
-                weigh(1, taken, DRIFT[1], Symptom::Adds { step, rates: taken });
+                let rates = self.skipped(uses);
+                let routine = taken[0].share() >= ROUTINE && self.is_shorter_without(uses);
+                weigh(0, rates, routine, Symptom::Skips { step, rates });
+                weigh(1, taken, false, Symptom::Adds { step, rates: taken });
             }
             let healthy = uses.counts[0].iter().sorted_unstable();
             if let Some(&usual) = { healthy }.nth(uses.counts[0].len() * 9 / 10) {
                 let rates = uses.counts.each_ref().map(|counts| {
                     Rate::new(counts.iter().filter(|&&count| count > usual).count(), counts.len())
                 });
-                weigh(2, rates, DRIFT[0], Symptom::Repeats { step, usual, rates });
+                weigh(2, rates, true, Symptom::Repeats { step, usual, rates });
             }
         }
         let strongest = kinds.into_iter().filter_map(|tests| {
             let factors = tests.iter().map(|test| test.0).collect_vec();
-            let mean = etiology_numeric::ln_sum_exp(&factors) - (self.steps.len() as f64).ln();
+            let mean = ln_sum_exp(&factors) - (self.steps.len() as f64).ln();
             let (_, symptom) = tests.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
             (mean > 0.0).then(|| self.finding(symptom, mean))
         });
@@ -147,9 +199,15 @@ impl<'a> Routine<'a> {
         match &mut symptom {
             Symptom::Skips { step, rates } => {
                 *step = self.first_skipped(*step, &examined);
-                *rates = self.taken(&self.steps[step]).map(Rate::complement);
-                // A service that cannot be reached is not called.
-                suspects.extend(self.remote(*step).map(|next| Suspect::new(next, 0.15)));
+                *rates = self.skipped(&self.steps[step]);
+                // Its own fault could stop it at any step; another service's, only here.
+                let routine =
+                    self.steps.values().filter(|uses| self.taken(uses)[0].share() >= ROUTINE);
+                suspects[0].weight = 0.6 / routine.count().max(2) as f64;
+                // A dead service leaves no span. Where calls have spans of their own, those would
+                // remain, unless a circuit breaker or service discovery refused the call.
+                let weight = if self.forest.sites[*step].callee.is_some() { 0.08 } else { 0.4 };
+                suspects.extend(self.remote(*step).map(|next| Suspect::new(next, weight)));
                 suspects.extend(self.last_answers(&examined, *step, 0.25));
             }
             Symptom::Adds { step, .. } => suspects.extend(self.last_answers(&examined, *step, 0.1)),

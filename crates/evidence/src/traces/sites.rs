@@ -4,17 +4,23 @@
 //! answered has no child to name its callee, which is then taken from answered calls like it.
 
 use etiology_spectra::Value;
-use foldhash::HashMap;
 use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
-use super::attributes::PEER;
+use super::attributes::Attribute;
 use super::forest::Forest;
 use super::spans::Kind;
 
 /// The share of similar calls that must go to one service for an unanswered call to be its.
 const AGREEMENT: f64 = 0.9;
+
+/// The attribute with which a client names the service that it calls.
+const PEER: &str = "peer.service";
+const HOSTS: [&str; 2] = ["server.address", "net.peer.name"];
+/// The attributes that say whom a client calls, which is no part of its state.
+pub(super) const ADDRESSES: [&str; 4] = [PEER, HOSTS[0], HOSTS[1], "rpc.service"];
 
 /// A service, and the operation of it where that is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -66,12 +72,13 @@ impl Forest {
         let answers: Vec<_> = (0..self.nodes.len()).map(|node| self.answer(node)).collect();
         let usual = self.usual_callees(&answers);
         let mut services: IndexSet<String, RandomState> = self.services.iter().cloned().collect();
+        let reached = self.reached_hosts();
         let mut sites = IndexMap::<_, Vec<u32>, RandomState>::default();
         for (node, answer) in answers.into_iter().enumerate() {
             let callee = match answer {
                 Some(child) => Some(self.target(child as usize)),
                 None if self.children(node).next().is_some() => None,
-                None => self.silent_callee(node, &usual, &mut services),
+                None => self.silent_callee(node, &usual, &reached, &mut services),
             };
             let entry = sites.entry((self.nodes[node].operation as usize, callee));
             self.nodes[node].site = entry.index() as u32;
@@ -98,7 +105,6 @@ impl Forest {
 
     /// From the most telling to the least.
     fn likenesses(&self, node: usize) -> impl Iterator<Item = (u32, Likeness)> {
-        const ADDRESSES: [&str; 4] = [PEER, "server.address", "net.peer.name", "rpc.service"];
         let addresses = self.state(node).filter(|attribute| ADDRESSES.contains(&attribute.key));
         let position = self.parent(node).map(|parent| {
             let before = (node - 1 != parent).then(|| self.nodes[node - 1].operation);
@@ -132,12 +138,20 @@ impl Forest {
         tallies.into_iter().map(|(likeness, tally)| (likeness, agreed(tally))).collect()
     }
 
+    /// The host attributes of the client spans that succeeded.
+    fn reached_hosts(&self) -> HashSet<u32> {
+        let calls = self.nodes.iter().positions(|node| node.kind == Kind::Client && !node.error);
+        let hosts = calls.flat_map(|node| self.state(node)).filter(|a| HOSTS.contains(&a.key));
+        hosts.map(|host| host.code).collect()
+    }
+
     /// Whom a span without children called, if anyone. A peer that writes no spans, such as a
-    /// database, becomes a service.
+    /// database, becomes a service, and so does a host to which every call fails.
     fn silent_callee(
         &self,
         node: usize,
         usual: &HashMap<(u32, Likeness), Option<Target>>,
+        reached: &HashSet<u32>,
         services: &mut IndexSet<String, RandomState>,
     ) -> Option<Target> {
         if !matches!(self.nodes[node].kind, Kind::Client | Kind::Producer | Kind::Unspecified) {
@@ -149,13 +163,22 @@ impl Forest {
             .iter()
             .filter(|(_, likeness)| !addressed || matches!(likeness, Likeness::Address(_)))
             .find_map(|likeness| *usual.get(likeness)?);
-        let named = || match self.state(node).find(|attribute| attribute.key == PEER)?.value {
-            Value::Category(peer) => {
-                let known = services.get_index_of(peer);
-                let service = known.unwrap_or_else(|| services.insert_full(peer.to_owned()).0);
-                Some(Target { service, operation: None })
-            }
-            _ => None,
+        let named = || {
+            let is_dead = |host: &Attribute| {
+                self.nodes[node].kind == Kind::Client
+                    && HOSTS.contains(&host.key)
+                    && !reached.contains(&host.code)
+            };
+            let peer = self.state(node).find(|attribute| attribute.key == PEER);
+            let Value::Category(name) = peer.or_else(|| self.state(node).find(is_dead))?.value
+            else {
+                return None;
+            };
+            // In Kubernetes a host's first label is its service's name.
+            let known =
+                [name, name.split('.').next()?].iter().find_map(|n| services.get_index_of(*n));
+            let service = known.unwrap_or_else(|| services.insert_full(name.to_owned()).0);
+            Some(Target { service, operation: None })
         };
         learned.or_else(named).filter(|callee| callee.service != self.service_of(node))
     }

@@ -25,6 +25,8 @@ const QUORUM: usize = 4;
 const LEVELS: usize = 10;
 /// A site with fewer healthy spans than this is also judged by its share of slow traces' time.
 const FEW: usize = 3;
+/// The most that a hint counts, as a log Bayes factor.
+const HINT: f64 = 3.0;
 
 impl Forest {
     /// The time for which a span was not waiting for another, in nanoseconds.
@@ -55,7 +57,8 @@ impl Forest {
     }
 }
 
-/// One site's log self times on both sides, in ascending order.
+/// One site's log self times on both sides, in ascending order. Each trace gives one, its mean:
+/// a single stall that hits every turn of a loop is one observation.
 struct Sample {
     site: usize,
     floor: f64,
@@ -92,8 +95,11 @@ impl Sample {
     fn new(forest: &Forest, selection: &Selection, latencies: &[f64], site: usize) -> Self {
         let mut sides = [Vec::new(), Vec::new()];
         let mut ln_latency = 0.0;
-        for (node, side) in timed(forest, selection, &forest.sites[site]) {
-            sides[side as usize].push(forest.self_time(node));
+        let nodes = timed(forest, selection, &forest.sites[site]).collect_vec();
+        for same in nodes.chunk_by(|a, b| forest.trace_of(a.0) == forest.trace_of(b.0)) {
+            let (node, side) = same[0];
+            let total: f64 = same.iter().map(|&(node, _)| forest.self_time(node)).sum();
+            sides[side as usize].push(total / same.len() as f64);
             if side == Side::Healthy {
                 ln_latency += latencies[forest.trace_of(node)];
             }
@@ -236,7 +242,9 @@ fn suspects(site: &Site) -> Vec<Suspect> {
     }
 }
 
-/// Sites that healthy traces hardly reach, and where traces over the limit spend most time.
+/// Sites where traces over the limit spend most time. That is all there is to know of one that
+/// healthy traces hardly reach. Of another it is a hint if there is no baseline, since the traces
+/// under the limit may have the fault too.
 fn dominant(forest: &Forest, selection: &Selection, samples: &[Sample]) -> Vec<Finding> {
     let mut by_site = BTreeMap::<usize, Vec<usize>>::new();
     let slow = selection.incident().filter(|&trace| selection.roles[trace].over_limit);
@@ -251,12 +259,15 @@ fn dominant(forest: &Forest, selection: &Selection, samples: &[Sample]) -> Vec<F
         }
     }
     let slow = slow.count();
-    let uncompared = by_site.into_iter().filter(|(site, _)| samples[*site].sides[0].len() < FEW);
+
     let finding = |(site, affected): (usize, Vec<usize>)| {
         let rate = Rate::new(affected.len(), slow);
-        let ln_factor = rate.ln_factor_above(Rate::new(5, 100), 0.3)?;
+        let mut ln_factor = rate.ln_factor_above(Rate::new(5, 100), 0.3)?;
+        if samples[site].sides[0].len() >= FEW {
+            ln_factor = (!selection.has_baseline).then_some(ln_factor.min(HINT))?;
+        }
         let suspects = suspects(&forest.sites[site]);
         Some(Finding { site, symptom: Symptom::Dominates { rate }, ln_factor, suspects, affected })
     };
-    uncompared.filter_map(finding).collect()
+    by_site.into_iter().filter_map(finding).collect()
 }

@@ -7,7 +7,8 @@ use super::forest::Forest;
 /// A time in nanoseconds, to three digits in a fitting unit.
 pub(super) fn duration(nanoseconds: f64) -> String {
     let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
-    let (size, unit) = units.into_iter().find(|unit| nanoseconds >= unit.0).unwrap_or((1.0, "ns"));
+    let (size, unit) =
+        units.into_iter().find(|unit| nanoseconds >= 0.9995 * unit.0).unwrap_or((1.0, "ns"));
     let value = nanoseconds / size;
     let decimals = usize::from(value < 100.0) + usize::from(value < 10.0);
     format!("{value:.decimals$} {unit}")
@@ -53,7 +54,7 @@ pub(super) fn sentence(forest: &Forest, finding: &Finding, suspect: &Suspect) ->
             let which = if share == 0.5 {
                 "at the median".to_owned()
             } else {
-                format!("in its slowest {}", percent(share))
+                format!("in the slowest {} of its traces", percent(share))
             };
             format!("{name} has {after} of {what} {which} (healthy: {before})")
         }
