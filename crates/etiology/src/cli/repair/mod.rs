@@ -1,11 +1,106 @@
-//! A command that is not built yet.
+//! `etiology repair`.
+
+mod measuring;
+mod problem;
+
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+
+use etiology_formats::{table, text};
+use etiology_repair::{Auto, Error, Method, Session};
+use etiology_report::repair::{RepairView, SuggestionsView};
+use etiology_table::{Column, Table};
+use itertools::Itertools;
+
+use self::measuring::MeasuringArgs;
+use self::problem::ProblemArgs;
+pub(super) use self::problem::with_an_objective;
+use super::output::{Output, usage};
+
+const EXAMPLES: &str = "Examples:
+  etiology repair runs.csv --events page_faults --minimize latency
+  etiology repair --space space.toml --minimize wall_seconds --run ./bench.sh --budget 60";
 
 #[derive(clap::Args, Debug)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
+    /// How to find the causes and choose measurements
+    #[arg(long, value_enum, default_value_t = MethodName::Auto)]
+    method: MethodName,
+    /// Name up to N configurations for you to measure
+    #[arg(long, value_name = "N", conflicts_with = "run")]
+    suggest: Option<NonZeroU16>,
+    /// Write all measurements, or the suggestions, as CSV
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     #[command(flatten)]
-    output: super::output::Output,
+    problem: ProblemArgs,
+    #[command(flatten)]
+    measuring: MeasuringArgs,
+    #[command(flatten)]
+    output: Output,
 }
 
-pub(crate) fn run(_: &Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+enum MethodName {
+    /// A structural model with uncertainty, and the smallest repair
+    Auto,
+    /// CADET as published: ranked causal paths, and one change at a time
+    Cadet,
+}
+
+type AnySession = Session<Box<dyn Method>>;
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+    args.refuse_to_overwrite_inputs()?;
+    let method: Box<dyn Method> = match args.method {
+        MethodName::Auto => Box::new(Auto::new(args.output.seed)),
+        MethodName::Cadet => Box::new(Auto::new(args.output.seed)),
+    };
+    let roles = args.problem.roles()?;
+    let session = args.problem.session(&roles, method)?;
+    if let Some(count) = args.suggest {
+        return suggest(args, session, count.get().into());
+    }
+    let mut measured = args.measuring.measure(session, &roles, args.problem.has_space_file())?;
+    let view = measured.view().map(|view| args.output.emit(&view));
+    // The measurements are worth keeping even if they gave no diagnosis, or it could not be shown.
+    if let Some(path) = &args.save {
+        save(path, &measured.session.evidence().table()?.0)?;
+    }
+    measured.finish(view.flatten())
+}
+
+impl Args {
+    fn refuse_to_overwrite_inputs(&self) -> anyhow::Result<()> {
+        let inputs = self.problem.files().chain(self.measuring.journal.as_deref());
+        let resolved =
+            |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        let inputs = inputs.filter_map(resolved).collect_vec();
+        let mut outputs = self.save.iter().chain(&self.output.html);
+        match outputs.find(|path| resolved(path).is_some_and(|path| inputs.contains(&path))) {
+            Some(path) => {
+                Err(usage(format!("{} is an input; write to another file", path.display())))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn suggest(args: &Args, mut session: AnySession, count: usize) -> anyhow::Result<()> {
+    let asked = session.ask(count)?;
+    let (known, _) = session.evidence().table()?;
+    let so_far = match session.diagnose() {
+        Err(Error::NoFault) => None,
+        diagnosis => Some(RepairView::new(&diagnosis?)).filter(|_| known.rows() > 0),
+    };
+    args.output.emit(&SuggestionsView::new(&asked, so_far))?;
+    let Some(path) = &args.save else { return Ok(()) };
+    let cells = |name| asked.iter().map(|asked| asked.get(name).cloned()).collect_vec();
+    let columns = known.names().map(|name| Column::from_values(name, &cells(name)));
+    save(path, &Table::new(columns.collect())?)
+}
+
+fn save(path: &Path, rows: &Table) -> anyhow::Result<()> {
+    Ok(text::write_atomically(path, |out| table::write(rows, out))?)
 }

@@ -1,0 +1,150 @@
+//! The first lines of a repair: what is at fault, how sure that is, why, and what to do next.
+
+use etiology_repair::Stop;
+use itertools::Itertools;
+
+use super::interval::movement;
+use super::view::RepairView;
+use crate::Document;
+use crate::wording::{count, list, number};
+
+const NAMED: usize = 4;
+
+pub(super) fn opening(view: &RepairView) -> Document {
+    let headline = [blame(view), Some(remedy(view))].into_iter().flatten().join(" ");
+    let facts = [
+        ("How sure", sureness(view)),
+        ("Why", reason(view)),
+        ("Next", Some(next_step(view).to_owned())),
+        ("Based on", Some(basis(view))),
+    ];
+    let given = facts.into_iter().filter_map(|(label, text)| Some((label, text?)));
+    given.fold(Document::new("repair", headline), |document, (label, text)| {
+        document.fact(label, text)
+    })
+}
+
+fn blame(view: &RepairView) -> Option<String> {
+    let settings =
+        view.causes.iter().map(|cause| match view.fault.configuration.get(&cause.option) {
+            Some(value) => format!("{} = {value}", cause.option),
+            None => cause.option.clone(),
+        });
+    match settings.collect_vec() {
+        none if none.is_empty() => {
+            (!view.repair.changes.is_empty()).then(|| "The data singles out no cause.".to_owned())
+        }
+        settings => Some(format!("The fault comes from {}.", list(&settings, NAMED))),
+    }
+}
+
+fn remedy(view: &RepairView) -> String {
+    let repair = &view.repair;
+    if repair.changes.is_empty() {
+        return match (repair.meets_targets, view.front.len()) {
+            (Some(true), _) => "The configuration already meets the target.",
+            (_, 2..) => "No change was found that helps one objective and harms none.",
+            _ => "No change was found that improves on this configuration.",
+        }
+        .to_owned();
+    }
+    let results = view.objectives.iter().filter_map(|objective| {
+        let (name, to) = (&objective.name, repair.objectives.get(&objective.name)?.value);
+        Some(match view.fault.objectives.get(name) {
+            Some(&from) => movement(name, objective.direction, from, to),
+            None => format!("{name} to {}", number(to)),
+        })
+    });
+    let verb = if repair.measured { "takes" } else { "should take" };
+    let changing = format!("Changing {}", count(repair.changes.len(), "option"));
+    match results.collect_vec() {
+        none if none.is_empty() => format!("{changing} may help."),
+        results => format!("{changing} {verb} {}.", list(&results, NAMED)),
+    }
+}
+
+/// Whether every objective of the fault lies within the repair's interval.
+fn within_noise(view: &RepairView) -> bool {
+    let holds = |(name, &fault)| view.repair.objectives.get(name).is_some_and(|i| i.holds(fault));
+    !view.fault.objectives.is_empty() && view.fault.objectives.iter().all(holds)
+}
+
+fn sureness(view: &RepairView) -> Option<String> {
+    let repair = Some(&view.repair).filter(|repair| !repair.changes.is_empty())?;
+    let source = match repair.measurements {
+        0 => "The repair is a prediction, and was never measured".to_owned(),
+        1 => "The repair was measured once".to_owned(),
+        times => format!("The repair was measured {times} times"),
+    };
+    let mut ranges =
+        repair.objectives.iter().filter_map(|(name, i)| Some(format!("{name} {}", i.range()?)));
+    let spread = match (ranges.join(", "), repair.measurements) {
+        (none, 1) if none.is_empty() => ", which says nothing about noise.".to_owned(),
+        (none, 2..) if none.is_empty() => ", always with the same result.".to_owned(),
+        (none, _) if none.is_empty() => ".".to_owned(),
+        (ranges, _) => format!(". Its 90% interval: {ranges}."),
+    };
+    let doubt = if within_noise(view) {
+        " That includes the fault's value, so the gain may be chance."
+    } else if view.causes.is_empty() {
+        " With no cause found, its gain may be chance."
+    } else {
+        ""
+    };
+    let target = match repair.meets_targets {
+        Some(true) => " It meets the target.",
+        Some(false) => " It misses the target.",
+        None => "",
+    };
+    Some(format!("{source}{spread}{doubt}{target}"))
+}
+
+/// The strongest path of each of the first causes.
+fn reason(view: &RepairView) -> Option<String> {
+    let paths = view.causes.iter().take(NAMED).filter_map(|cause| {
+        let path = view.paths.iter().find(|path| path.nodes.first() == Some(&cause.option))?;
+        let (objective, events) = path.nodes[1..].split_last()?;
+        (!events.is_empty()).then(|| {
+            format!("{} acts on {objective} through {}", cause.option, events.join(", then "))
+        })
+    });
+    let shown = paths.collect_vec();
+    if !shown.is_empty() {
+        return Some(format!("{}.", shown.join("; ")));
+    }
+    let first = view.causes.first()?;
+    let (option, effect, objective) = (&first.option, number(first.effect), &first.objective);
+    Some(format!("The value of {option} is worth about {effect} in {objective}."))
+}
+
+fn next_step(view: &RepairView) -> &'static str {
+    let repair = &view.repair;
+    if view.stop == Some(Stop::Interrupted) {
+        "Run the same command again to go on measuring."
+    } else if repair.changes.is_empty() && repair.meets_targets == Some(true) {
+        "Change nothing, or set a stricter --target."
+    } else if repair.changes.is_empty() && view.front.len() > 1 {
+        "Choose among the trade-offs below, or give a --target for the objective that may get worse."
+    } else if view.stop == Some(Stop::Exhausted) && repair.changes.is_empty() {
+        "Allow more options or values, or look for the cause outside the configuration."
+    } else if repair.changes.is_empty() || view.causes.is_empty() || within_noise(view) {
+        match view.runs {
+            0 => "Measure more: --suggest N names configurations, and --run COMMAND measures them.",
+            _ => "Measure more, with a larger --budget or more --repeats.",
+        }
+    } else if repair.measured {
+        "Apply the change below."
+    } else {
+        "Try the change below, or let --run COMMAND measure and improve it."
+    }
+}
+
+fn basis(view: &RepairView) -> String {
+    let amounts = [(view.samples, "sample"), (view.runs, "run")];
+    let amounts = amounts.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| count(n, noun));
+    let row = view.fault.row.map(|row| format!("the fault is data row {row}"));
+    let stop = view.stopped.as_ref().map(|why| format!("measuring ended because {why}"));
+    let amounts = Some(list(&amounts.collect_vec(), 2)).filter(|text| !text.is_empty());
+    let parts = [amounts.or(Some("no measurement".into())), row, stop];
+    format!("{}.", parts.into_iter().flatten().join("; "))
+}
