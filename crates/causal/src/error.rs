@@ -36,7 +36,67 @@ pub enum Error {
         /// The count that was given.
         found: usize,
     },
+    /// The table has a header only.
+    #[error("the table has no data rows")]
+    NoRows,
+    /// Too few rows are complete.
+    #[error(
+        "the table has {rows} rows, of which {complete} are complete; at least {needed} must be"
+    )]
+    TooFewRows {
+        /// The rows without a missing cell.
+        complete: usize,
+        /// All the rows.
+        rows: usize,
+        /// The fewest that allow a test.
+        needed: usize,
+    },
+    /// A column has missing cells where none may have.
+    #[error("column {column:?} has missing cells; drop their rows")]
+    MissingCells {
+        /// Its name.
+        column: String,
+    },
+    /// A method or test for numbers met text.
+    #[error(
+        "column {column:?} holds text, but {needs_numbers} needs numbers; ignore it, or use the default method and test"
+    )]
+    TextColumn {
+        /// Its name.
+        column: String,
+        /// The method or test.
+        needs_numbers: &'static str,
+    },
+    /// A test for categories met a column with too many.
+    #[error(
+        "column {column:?} has more than {limit} different values, too many to count as categories; ignore it, or use the default test"
+    )]
+    TooManyLevels {
+        /// Its name.
+        column: String,
+        /// The most that it may have.
+        limit: usize,
+    },
+    /// The level of a test is not a probability.
+    #[error("alpha must be above 0 and below 1, not {0}")]
+    Alpha(f64),
+    /// The job is past a stated limit.
+    #[error("{found} {what} are more than the limit of {limit}")]
+    TooLarge {
+        /// What was counted.
+        what: &'static str,
+        /// The count.
+        found: usize,
+        /// The most allowed.
+        limit: usize,
+    },
     /// A Cholesky factorisation failed.
     #[error("the matrix is not positive definite; add a small constant to its diagonal")]
     NotPositiveDefinite,
+}
+
+impl Error {
+    pub(crate) fn check_limit(what: &'static str, found: usize, limit: usize) -> Result<(), Self> {
+        if found <= limit { Ok(()) } else { Err(Self::TooLarge { what, found, limit }) }
+    }
 }

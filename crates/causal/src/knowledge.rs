@@ -26,6 +26,7 @@ pub struct Knowledge {
     tiers: Vec<Option<usize>>,
     forbidden: BTreeSet<(usize, usize)>,
     required: BTreeSet<(usize, usize)>,
+    linked_objectives: bool,
 }
 
 impl Knowledge {
@@ -37,6 +38,7 @@ impl Knowledge {
             tiers: vec![None; variables],
             forbidden: BTreeSet::new(),
             required: BTreeSet::new(),
+            linked_objectives: false,
         }
     }
 
@@ -111,22 +113,21 @@ impl Knowledge {
 
     /// Whether `from` may directly cause `to`.
     pub fn allows(&self, from: usize, to: usize) -> bool {
-        self.requires(from, to)
-            || (self.allows_but_for_objectives(from, to) && !self.is_objective(from))
+        let by_default = || {
+            from != to
+                && from.max(to) < self.variables()
+                && !self.is_option(to)
+                && (!self.is_objective(from) || (self.linked_objectives && self.is_objective(to)))
+                && !self.is_later(from, to)
+                && !self.forbidden.contains(&(from, to))
+                && !self.requires(to, from)
+        };
+        self.requires(from, to) || by_default()
     }
 
     /// Whether `from` must directly cause `to`.
     pub fn requires(&self, from: usize, to: usize) -> bool {
         self.required.contains(&(from, to))
-    }
-
-    fn allows_but_for_objectives(&self, from: usize, to: usize) -> bool {
-        from != to
-            && from.max(to) < self.variables()
-            && !self.is_option(to)
-            && !self.is_later(from, to)
-            && !self.forbidden.contains(&(from, to))
-            && !self.requires(to, from)
     }
 
     /// Whether a graph with hidden causes may join `a` and `b` by an edge of some kind.
@@ -135,6 +136,27 @@ impl Knowledge {
             self.forbidden.contains(&(a, b)) && self.forbidden.contains(&(b, a));
         let may_be_confounded = !(self.is_option(a) || self.is_option(b) || forbidden_both_ways);
         a != b && (may_be_confounded || self.allows(a, b) || self.allows(b, a))
+    }
+
+    pub(crate) fn requires_adjacency(&self, a: usize, b: usize) -> bool {
+        self.requires(a, b) || self.requires(b, a)
+    }
+
+    /// The same, except that objectives may cause each other: a DAG has no other way to stand for
+    /// their hidden common causes.
+    pub(crate) fn with_linked_objectives(&self) -> Self {
+        Self { linked_objectives: true, ..self.clone() }
+    }
+
+    /// Whether the variable is an option, an objective or an end of a required edge.
+    pub(crate) fn singles_out(&self, variable: usize) -> bool {
+        self.roles[variable] != Role::Event
+            || self.required().any(|(from, to)| from == variable || to == variable)
+    }
+
+    /// A key that sorts the variables from the likely causes to the likely effects.
+    pub(crate) fn stage(&self, variable: usize) -> impl Ord + use<> {
+        (!self.is_option(variable), self.is_objective(variable), self.tiers[variable])
     }
 
     /// Every required (cause, effect) pair.
@@ -167,6 +189,7 @@ impl Knowledge {
             tiers: kept.iter().map(|&old| self.tiers[old]).collect(),
             forbidden: renumber(&self.forbidden),
             required: renumber(&self.required),
+            linked_objectives: self.linked_objectives,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Edge, EdgeKind, insert_sorted};
+use super::{Edge, EdgeKind, Pag, insert_sorted};
 use crate::Error;
 
 /// An acyclic directed mixed graph: direct causes (`-->`) without a cycle, and hidden common
@@ -62,9 +62,35 @@ impl Admg {
     /// Adds `a <-> b`.
     pub fn add_bidirected(&mut self, a: usize, b: usize) -> Result<(), Error> {
         self.check_ends(a, b)?;
+        self.add_confounded(a, b);
+        Ok(())
+    }
+
+    /// Adds `a <-> b` between two variables that the caller knows to exist.
+    pub(crate) fn add_confounded(&mut self, a: usize, b: usize) {
         insert_sorted(&mut self.spouses[a], b);
         insert_sorted(&mut self.spouses[b], a);
-        Ok(())
+    }
+
+    /// The same edges among `count` variables, of which these are the ones at `places`.
+    pub(crate) fn embedded(&self, count: usize, places: &[usize]) -> Self {
+        let mut larger = Self::new(count);
+        for Edge { from, to, kind } in self.edges() {
+            match kind {
+                EdgeKind::Directed => larger.add_acyclic(places[from], places[to]),
+                _ => larger.add_confounded(places[from], places[to]),
+            }
+        }
+        larger
+    }
+
+    /// The same edges as marks. No pair may have two.
+    pub(crate) fn marked(&self) -> Pag {
+        let mut graph = Pag::new(self.variables());
+        for Edge { from, to, kind } in self.edges() {
+            graph.join(from, kind.marks().0, to, kind.marks().1);
+        }
+        graph
     }
 
     fn check_ends(&self, from: usize, to: usize) -> Result<(), Error> {

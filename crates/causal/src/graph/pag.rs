@@ -73,6 +73,16 @@ impl Pag {
         self.marks[other * n + at] = Some(mark);
     }
 
+    /// The same edges among `count` variables, of which these are the ones at `places`.
+    pub(crate) fn embedded(&self, count: usize, places: &[usize]) -> Self {
+        let mut larger = Self::new(count);
+        for edge in self.edges() {
+            let (at_from, at_to) = edge.kind.marks();
+            larger.join(places[edge.from], at_from, places[edge.to], at_to);
+        }
+        larger
+    }
+
     /// Removes the edge between `a` and `b`.
     pub(crate) fn separate(&mut self, a: usize, b: usize) {
         let n = self.variables();
