@@ -9,7 +9,11 @@ pub struct Bandwidth(f64);
 impl Bandwidth {
     /// Checks `width`. Subnormal numbers, whose reciprocals overflow, count as zero.
     pub fn new(width: f64) -> Result<Self, Error> {
-        if width.is_normal() && width > 0.0 { Ok(Self(width)) } else { Err(Error::Bandwidth(width)) }
+        if width.is_normal() && width > 0.0 {
+            Ok(Self(width))
+        } else {
+            Err(Error::Bandwidth(width))
+        }
     }
 
     /// The width, in the sample's unit.

@@ -60,7 +60,8 @@ impl<'a, K: Kernel> Kde<'a, K> {
     pub fn weighted(self, weights: impl Into<Cow<'a, [f64]>>) -> Result<Self, Error> {
         let weights = weights.into();
         let total: f64 = weights.iter().sum();
-        let fits = weights.len() == self.sample.len() && weights.iter().all(|&weight| weight >= 0.0);
+        let fits =
+            weights.len() == self.sample.len() && weights.iter().all(|&weight| weight >= 0.0);
         if !(fits && total.is_normal()) {
             return Err(Error::Weights);
         }

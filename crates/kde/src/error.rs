@@ -28,7 +28,10 @@ pub enum Error {
     #[error("give each observation one weight, none below zero, with a finite sum above zero")]
     Weights,
     /// A grid is empty, endless or too fine.
-    #[error("a grid needs finite ends in rising order, and 2 to {} points", crate::Grid::MAX_POINTS)]
+    #[error(
+        "a grid needs finite ends in rising order, and 2 to {} points",
+        crate::Grid::MAX_POINTS
+    )]
     Grid,
 }
 

@@ -27,7 +27,8 @@ impl Points {
         pairs.retain(|&(_, weight)| weight > 0.0);
         pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.total_cmp(&b.1)));
         let ties = pairs.chunk_by(|a, b| a.0 == b.0);
-        let (places, weights) = ties.map(|tie| (tie[0].0, tie.iter().map(|p| p.1).sum::<f64>())).unzip();
+        let (places, weights) =
+            ties.map(|tie| (tie[0].0, tie.iter().map(|p| p.1).sum::<f64>())).unzip();
         Self { places, weights }
     }
 
@@ -35,11 +36,13 @@ impl Points {
     /// that every polynomial of degree below [`NODES`] keeps its sum. A smooth kernel is such a
     /// polynomial over a short run, to within rounding.
     pub(crate) fn condensed(&self, width: f64) -> Self {
-        let angles: [f64; NODES] = std::array::from_fn(|k| PI * (1.0 - (k as f64 + 0.5) / NODES as f64));
+        let angles: [f64; NODES] =
+            std::array::from_fn(|k| PI * (1.0 - (k as f64 + 0.5) / NODES as f64));
         let mut condensed = Self::default();
         let mut start = 0;
         while let Some(&first) = self.places.get(start) {
-            let end = start + self.places[start..].iter().take_while(|&x| x - first <= width).count();
+            let end =
+                start + self.places[start..].iter().take_while(|&x| x - first <= width).count();
             let (places, weights) = (&self.places[start..end], &self.weights[start..end]);
             start = end;
             let radius = (places[places.len() - 1] - first) / 2.0;
@@ -49,7 +52,8 @@ impl Points {
                 condensed.weights.extend(weights);
                 continue;
             }
-            let moments = chebyshev_moments(places.iter().map(|x| (x - first) / radius - 1.0), weights);
+            let moments =
+                chebyshev_moments(places.iter().map(|x| (x - first) / radius - 1.0), weights);
             for angle in angles {
                 let basis = chebyshev_moments([angle.cos()].into_iter(), &[2.0]);
                 condensed.places.push(first + radius * (1.0 + angle.cos()));
@@ -82,7 +86,8 @@ impl Points {
             return if at.is_nan() { at } else { ln_largest };
         }
         let window = self.within(at, distance.max(kernel.reach(nearest) * width));
-        let pieces = self.places[window.clone()].chunks(PIECE).zip(self.weights[window].chunks(PIECE));
+        let pieces =
+            self.places[window.clone()].chunks(PIECE).zip(self.weights[window].chunks(PIECE));
         let sum = pulp::Arch::new().dispatch(
             #[inline(always)]
             || {

@@ -66,7 +66,11 @@ fn falling_root(function: impl Fn(f64) -> f64, start: f64) -> f64 {
     let mut new = old;
     for _ in 0..100 {
         let bracketed = old.1 * new.1 < 0.0;
-        let x = if bracketed { new.0 - new.1 * (new.0 - old.0) / (new.1 - old.1) } else { new.0 + step };
+        let x = if bracketed {
+            new.0 - new.1 * (new.0 - old.0) / (new.1 - old.1)
+        } else {
+            new.0 + step
+        };
         let y = function(x);
         if y.abs() < 1e-10 || y.is_nan() {
             return x;

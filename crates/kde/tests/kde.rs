@@ -57,7 +57,8 @@ fn densities_equal_the_direct_sum_even_in_the_tails() {
         let sample = normal(6000);
         let kde = Kde::new(&sample, kernel, width(0.3)).unwrap();
         let at: Vec<f64> = (-30..30).map(|index| f64::from(index) * 0.41).collect();
-        for ((&at, fast), exact) in at.iter().zip(kde.densities(&at)).zip(kde.exact_densities(&at)) {
+        for ((&at, fast), exact) in at.iter().zip(kde.densities(&at)).zip(kde.exact_densities(&at))
+        {
             let expected = direct(&sample, &kernel, 0.3, at);
             assert!((exact - expected).abs() <= 1e-12 * expected, "{exact} at {at}");
             assert!((fast - expected).abs() <= 1e-9 * expected, "{fast} at {at}");
@@ -69,7 +70,8 @@ fn densities_equal_the_direct_sum_even_in_the_tails() {
 #[test]
 fn grouped_sums_hold_beside_a_crowded_edge_and_far_from_zero() {
     for offset in [0.0, 1e3, 1e4, 1e9] {
-        let sample: Vec<f64> = (0..20_000).map(|index| offset + f64::from(index).sqrt() / 50.0).collect();
+        let sample: Vec<f64> =
+            (0..20_000).map(|index| offset + f64::from(index).sqrt() / 50.0).collect();
         let kde = Kde::new(&sample, Gaussian, width(1.0)).unwrap();
         let at: Vec<f64> = (-25..25).map(|index| offset + f64::from(index)).collect();
         for (fast, exact) in kde.densities(&at).into_iter().zip(kde.exact_densities(&at)) {
@@ -137,7 +139,9 @@ fn each_invalid_input_has_its_error() {
     for weights in [&[1.0][..], &[0.0, 0.0], &[-1.0, 2.0], &[f64::NAN, 1.0]] {
         assert_eq!(kde.clone().weighted(weights).unwrap_err(), Error::Weights);
     }
-    for (low, high, count) in [(0.0, 1.0, 1), (1.0, 0.0, 5), (0.0, f64::NAN, 5), (0.0, 1.0, usize::MAX)] {
+    for (low, high, count) in
+        [(0.0, 1.0, 1), (1.0, 0.0, 5), (0.0, f64::NAN, 5), (0.0, 1.0, usize::MAX)]
+    {
         assert_eq!(kde.grid(low, high, count), Err(Error::Grid));
     }
 }

@@ -27,7 +27,8 @@ fn bandwidths_and_densities_equal_those_of_r() {
         }
         for (rule, expected) in set["density"].as_object().unwrap() {
             let width = Bandwidth::new(set["bandwidth"][rule].as_f64().unwrap()).unwrap();
-            let ours = Kde::new(&sample, Gaussian, width).unwrap().densities(&numbers(&set["points"]));
+            let ours =
+                Kde::new(&sample, Gaussian, width).unwrap().densities(&numbers(&set["points"]));
             for (ours, theirs) in ours.into_iter().zip(numbers(expected)) {
                 assert!((ours / theirs - 1.0).abs() < 1e-11, "{name}, {rule}: {ours}, {theirs}");
             }

@@ -7,15 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Column, Feedback, FeedbackSpectrum, StateSpectrum, States, Value};
 use crate::Outcome;
-
-const VERSION: u32 = 1;
-
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
-        other => Err(D::Error::custom(format!("unknown format version {other}; upgrade etiology"))),
-    }
-}
+use crate::stored::{VERSION, known_version};
 
 #[derive(Serialize, Deserialize)]
 struct Variable<'a> {
