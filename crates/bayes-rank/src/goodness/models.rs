@@ -65,6 +65,11 @@ impl GoodnessModels {
         &self.feedback
     }
 
+    /// Whether these models have learned every case that was confirmed to `other`.
+    pub fn has_cases_of(&self, other: &Self) -> bool {
+        other.confirmed.iter().all(|case| self.confirmed.contains(case))
+    }
+
     /// The options that the models were fitted with.
     pub fn params(&self) -> &GoodnessParams {
         &self.params

@@ -1,0 +1,41 @@
+//! The file in which goodness models are kept between diagnoses.
+
+use std::fs::File;
+use std::path::Path;
+
+use etiology_bayes_rank::GoodnessModels;
+
+use crate::{Error, text};
+
+/// Whether a file holds JSON, as stored models do, and not a table.
+pub fn holds_models(path: &Path) -> bool {
+    path.is_file() && text::head(path, 256).is_ok_and(|start| start.trim_start().starts_with('{'))
+}
+
+/// Reads models that [`save_models`] wrote. A newer format version is refused.
+pub fn load_models(path: &Path) -> Result<GoodnessModels, Error> {
+    serde_json::from_str(&text::read(path)?).map_err(|error| {
+        let message = format!("cannot be read as models that `goodness --save` or `confirm` wrote: {error}");
+        Error::malformed(path, message)
+    })
+}
+
+/// Writes models as JSON, atomically.
+pub fn save_models(path: &Path, models: &GoodnessModels) -> Result<(), Error> {
+    text::write_atomically(path, |out| {
+        serde_json::to_writer(&mut *out, models)?;
+        writeln!(out)
+    })
+}
+
+/// Waits until nobody else is updating models in the folder of `path`, and keeps others waiting until
+/// the result is dropped. Hold it from loading to saving, or one of two updates is lost.
+pub fn lock_models(path: &Path) -> Result<File, Error> {
+    // Saving replaces the file, and a lock on it would go with it.
+    let lock = || {
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = File::open(path.parent().unwrap_or(&path))?;
+        folder.lock().map(|()| folder)
+    };
+    lock().map_err(|error| Error::io(path, error))
+}

@@ -1,0 +1,137 @@
+//! One component's goodness along one variable, in words and as the NFGE paper's figure 2.
+
+use etiology_bayes_rank::{ClassDensities, Estimate, GoodnessModel, Smoothing};
+use etiology_spectra::{Column, Feedback, Value};
+use itertools::Itertools;
+
+use crate::Section;
+use crate::picture::{Chart, Intervals, Tone};
+use crate::wording::{count, number, percent};
+
+/// Points on a curve, half of them evenly spaced and half where the observations are.
+const POINTS: usize = 200;
+const MAX_LABELS: usize = 16;
+const MAX_MARKS: usize = 2000;
+
+pub(super) struct Profile<'a> {
+    variable: &'a str,
+    model: &'a GoodnessModel,
+    feedback: &'a Feedback,
+    column: &'a Column,
+    /// Numbers in rising order, or labels by rising goodness. Other variables are left missing.
+    points: Vec<(Value<'a>, Estimate)>,
+}
+
+impl<'a> Profile<'a> {
+    pub(super) fn new(model: &'a GoodnessModel, feedback: &'a Feedback, variable: &'a str) -> Option<Self> {
+        let column = feedback.states().column(variable)?;
+        let point = |value| (value, model.estimate(&[(variable, value)]));
+        let points = match column {
+            Column::Numeric(states) => {
+                let known = states.iter().copied().filter(|state| !state.is_nan());
+                let (low, high) = known.clone().minmax().into_option()?;
+                let shares = (0..=POINTS / 2).map(|step| step as f64 / (POINTS / 2) as f64);
+                let even = shares.map(|share| low * (1.0 - share) + high * share);
+                let seen = known.step_by(states.len().div_ceil(POINTS / 2));
+                even.chain(seen).sorted_by(f64::total_cmp).dedup().map(|state| point(state.into())).collect()
+            }
+            Column::Categorical(categories) => {
+                let points = categories.labels().sorted().map(|label| point(label.into()));
+                points.sorted_by(|a, b| a.1.goodness.total_cmp(&b.1.goodness)).collect()
+            }
+        };
+        Some(Self { variable, model, feedback, column, points })
+    }
+
+    /// The points of least and of greatest goodness.
+    pub(super) fn extremes(&self) -> [(Value<'a>, Estimate); 2] {
+        let by_goodness = self.points.iter().copied().minmax_by_key(|point| point.1.goodness);
+        by_goodness.into_option().map_or([self.points[0]; 2], <[_; 2]>::from)
+    }
+
+    /// How goodness changes, such as `falls from 99% to 1% as age rises, halfway at 31`.
+    pub(super) fn trend(&self) -> String {
+        let (variable, [worst, best]) = (self.variable, self.extremes());
+        let (least, most) = (percent(worst.1.goodness), percent(best.1.goodness));
+        let middle = (worst.1.goodness + best.1.goodness) / 2.0;
+        let steps = self.points.iter().tuple_windows();
+        let mut crossings = steps.filter(|(a, b)| (a.1.goodness > middle) != (b.1.goodness > middle));
+        match (crossings.next(), crossings.next()) {
+            (Some((before, &(Value::Number(state), _))), None) => {
+                let falls = before.1.goodness > middle;
+                let (verb, from, to) = if falls { ("falls", most, least) } else { ("rises", least, most) };
+                format!("{verb} from {from} to {to} as {variable} rises, halfway at {}", number(state))
+            }
+            _ => format!("is {least} where {variable} is {}, and {most} where it is {}", text(worst.0), text(best.0)),
+        }
+    }
+
+    pub(super) fn draw(&self, section: Section) -> Section {
+        match self.column {
+            Column::Numeric(states) => self.draw_densities(self.draw_curve(section, states)),
+            Column::Categorical(_) => self.draw_labels(section),
+        }
+    }
+
+    fn curve(&self) -> impl Iterator<Item = (f64, Estimate)> + Clone {
+        self.points.iter().filter_map(|&(value, estimate)| match value {
+            Value::Number(state) => Some((state, estimate)),
+            _ => None,
+        })
+    }
+
+    fn draw_curve(&self, section: Section, states: &[f64]) -> Section {
+        let observed = states.iter().zip(self.feedback.blame()).map(|(&state, blame)| (state, 1.0 - blame));
+        let (passes, failures): (Vec<_>, Vec<_>) = observed.partition(|&(_, passed)| passed > 0.5);
+        let thinned = |marks: Vec<_>| {
+            let stride = marks.len().div_ceil(MAX_MARKS).max(1);
+            marks.into_iter().step_by(stride)
+        };
+        let chart = Chart::new(self.variable, "goodness (chance of a pass)")
+            .band("90% interval", Tone::Faint, self.curve().map(|(state, at)| (state, at.low, at.high)))
+            .points("passed", Tone::Good, thinned(passes))
+            .points("failed", Tone::Bad, thinned(failures))
+            .line("goodness", Tone::Ink, self.curve().map(|(state, at)| (state, at.goodness)));
+        let mut caption = format!("Goodness {}. Each mark is a past activation.", self.trend());
+        if self.feedback.blame().iter().any(|blame| (0.02..0.98).contains(blame)) {
+            caption += " One between 0 and 1 shares the blame for a failure with others.";
+        }
+        section.picture(chart.draw(), caption)
+    }
+
+    fn draw_densities(&self, section: Section) -> Section {
+        let own = ClassDensities::new(self.feedback, self.variable, Smoothing::Silverman);
+        let Some(densities) = self.model.densities().or(own.as_ref()) else { return section };
+        let values = self.curve().map(|(state, _)| (state, densities.at(state))).collect_vec();
+        let mut chart = Chart::new(self.variable, &format!("activations per unit of {}", self.variable));
+        for (class, (label, tone)) in [("passed", Tone::Good), ("failed", Tone::Bad)].into_iter().enumerate() {
+            let line = values.iter().map(|(state, densities)| (*state, densities[class]));
+            chart = chart.band("", tone, line.clone().map(|(state, density)| (state, 0.0, density))).line(label, tone, line);
+        }
+        section.picture(chart.draw(), "Where the passes and the failures lie. Goodness is high where the passes outnumber the failures.")
+    }
+
+    fn draw_labels(&self, section: Section) -> Section {
+        let mut rows = Intervals::new(&format!("goodness by {}", self.variable), f64::NAN);
+        for &(label, at) in self.points.iter().take(MAX_LABELS) {
+            rows = rows.row(&text(label), Tone::Ink, at.goodness, (at.low, at.high));
+        }
+        let which = match self.points.len() {
+            labels if labels > MAX_LABELS => format!("the worst {MAX_LABELS} of {}", count(labels, "value")),
+            _ => "each value".to_owned(),
+        };
+        section.picture(rows.draw(), format!("The chance of a pass for {which} of {}, with its 90% interval.", self.variable))
+    }
+}
+
+pub(super) fn text(value: Value<'_>) -> String {
+    match value {
+        Value::Missing => "missing".to_owned(),
+        Value::Number(state) => number(state),
+        Value::Category(label) => label.to_owned(),
+    }
+}
+
+pub(super) fn interval(estimate: Estimate) -> String {
+    format!("{} to {}", percent(estimate.low), percent(estimate.high))
+}
