@@ -175,9 +175,10 @@ impl GoodnessModel {
         states: &'a States,
         result: impl Fn(&dyn Fn(usize) -> Value<'a>) -> T + Sync,
     ) -> Vec<T> {
-        let in_any_case = |name: &str| states.columns().find(|(other, _)| other.eq_ignore_ascii_case(name));
-let column = |name: &String| states.column(name).or_else(|| Some(in_any_case(name)?.1));
-let columns: Vec<_> = self.inputs.iter().map(column).collect();
+        let in_any_case =
+            |name: &str| states.columns().find(|(other, _)| other.eq_ignore_ascii_case(name));
+        let column = |name: &String| states.column(name).or_else(|| Some(in_any_case(name)?.1));
+        let columns: Vec<_> = self.inputs.iter().map(column).collect();
         let rows = (0..states.len()).into_par_iter().with_min_len(512);
         rows.map(|row| result(&|input| columns[input].map_or(Value::Missing, |c| c.value(row))))
             .collect()

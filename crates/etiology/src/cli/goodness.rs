@@ -13,7 +13,9 @@ use super::hints::HintArgs;
 use super::output::{Output, usage};
 
 #[derive(clap::Args, Debug)]
-#[command(after_help = "Example:\n  etiology goodness feedback.csv --at states.csv --html goodness.html")]
+#[command(
+    after_help = "Example:\n  etiology goodness feedback.csv --at states.csv --html goodness.html"
+)]
 pub(crate) struct Args {
     /// Past outcomes (component, outcome, state variables), and at most one file of saved models to add them to
     #[arg(required = true, value_name = "FEEDBACK")]
@@ -59,7 +61,11 @@ pub(crate) struct ModelArgs {
 
 impl ModelArgs {
     /// The models, if any were named. With `paper_rule`, they follow the paper unless told otherwise.
-    pub(crate) fn load(&self, paper_rule: bool, hints: &Hints) -> anyhow::Result<Option<GoodnessModels>> {
+    pub(crate) fn load(
+        &self,
+        paper_rule: bool,
+        hints: &Hints,
+    ) -> anyhow::Result<Option<GoodnessModels>> {
         let inputs = self.feedback.iter().chain(&self.models).collect_vec();
         if inputs.is_empty() {
             if self.fit.bandwidth.is_some() || !self.fit.variables.is_empty() {
@@ -72,8 +78,14 @@ impl ModelArgs {
 }
 
 impl FitArgs {
-    fn models(&self, inputs: &[impl AsRef<Path>], paper_rule: bool, hints: &Hints) -> anyhow::Result<GoodnessModels> {
-        let (stored, tables): (Vec<_>, Vec<_>) = inputs.iter().map(AsRef::as_ref).partition(|path| states::holds_models(path));
+    fn models(
+        &self,
+        inputs: &[impl AsRef<Path>],
+        paper_rule: bool,
+        hints: &Hints,
+    ) -> anyhow::Result<GoodnessModels> {
+        let (stored, tables): (Vec<_>, Vec<_>) =
+            inputs.iter().map(AsRef::as_ref).partition(|path| states::holds_models(path));
         let mut models = match stored[..] {
             [] => GoodnessModels::default(),
             [path] => states::load_models(path)?,
@@ -82,7 +94,9 @@ impl FitArgs {
         let mut feedback = FeedbackSpectrum::new();
         for path in tables {
             let more = states::read_feedback(path, hints)?;
-            feedback.merge(&more).with_context(|| format!("{} does not fit the files before it", path.display()))?;
+            feedback
+                .merge(&more)
+                .with_context(|| format!("{} does not fit the files before it", path.display()))?;
         }
         let params = self.params(models.params(), paper_rule, [models.feedback(), &feedback])?;
         if params != *models.params() {
@@ -93,7 +107,12 @@ impl FitArgs {
     }
 
     /// The saved options, with those of the command line in their place.
-    fn params(&self, saved: &GoodnessParams, paper_rule: bool, feedback: [&FeedbackSpectrum; 2]) -> anyhow::Result<GoodnessParams> {
+    fn params(
+        &self,
+        saved: &GoodnessParams,
+        paper_rule: bool,
+        feedback: [&FeedbackSpectrum; 2],
+    ) -> anyhow::Result<GoodnessParams> {
         let default = match saved.smoothing() {
             Smoothing::Auto if paper_rule => Smoothing::Silverman,
             saved => saved,
@@ -103,9 +122,16 @@ impl FitArgs {
             return Ok(params);
         }
         let components = feedback.into_iter().flat_map(FeedbackSpectrum::components);
-        let known = components.flat_map(|(_, one)| one.states().columns()).map(|(name, _)| name).unique().collect_vec();
-        let spelled = |name: &String| etiology_table::position_of(name, known.iter().copied()).map(|at| known[at]);
-        let variables: Vec<_> = self.variables.iter().map(spelled).try_collect().context("--variables")?;
+        let known = components
+            .flat_map(|(_, one)| one.states().columns())
+            .map(|(name, _)| name)
+            .unique()
+            .collect_vec();
+        let spelled = |name: &String| {
+            etiology_table::position_of(name, known.iter().copied()).map(|at| known[at])
+        };
+        let variables: Vec<_> =
+            self.variables.iter().map(spelled).try_collect().context("--variables")?;
         Ok(params.with_variables(variables))
     }
 }
@@ -131,7 +157,10 @@ fn refuse_loss(path: &Path, models: &GoodnessModels) -> anyhow::Result<()> {
     if path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
         let old = states::load_models(path).context("--save would replace this file")?;
         if !models.has_cases_of(&old) {
-            bail!("{} holds confirmed cases, which --save would lose; give it as an input too, or save to another file", path.display());
+            bail!(
+                "{} holds confirmed cases, which --save would lose; give it as an input too, or save to another file",
+                path.display()
+            );
         }
     }
     Ok(())

@@ -17,7 +17,8 @@ use crate::{Error, Hints};
 /// or an `outcome` column. If it has only one of those, reading it says which is missing.
 pub fn recognises(path: &Path) -> bool {
     Delimited::open(path, &Hints::default()).is_ok_and(|file| {
-        [TRANSACTION, OUTCOME, COMPONENT].iter().filter(|names| file.find(names).is_some()).count() > 1
+        [TRANSACTION, OUTCOME, COMPONENT].iter().filter(|names| file.find(names).is_some()).count()
+            > 1
     })
 }
 
@@ -34,11 +35,16 @@ pub fn read_spectrum(path: &Path, hints: &Hints) -> Result<StateSpectrum, Error>
             latest = intern(&mut names, name);
         }
         match spectrum.outcomes().get(latest) {
-            None => spectrum.add_transaction(name, ended).map_err(|error| row.error(transaction, error)),
+            None => {
+                spectrum.add_transaction(name, ended).map_err(|error| row.error(transaction, error))
+            }
             Some(&known) if known == ended => Ok(latest),
             Some(_) => {
                 let fix = "give all its rows the outcome of the whole transaction";
-                Err(row.error(outcome, format!("transaction {name:?} has another outcome in an earlier row; {fix}")))
+                Err(row.error(
+                    outcome,
+                    format!("transaction {name:?} has another outcome in an earlier row; {fix}"),
+                ))
             }
         }
     };
@@ -58,22 +64,33 @@ pub fn read_feedback(path: &Path, hints: &Hints) -> Result<FeedbackSpectrum, Err
         return Err(Error::ambiguous(path, message).in_column(&file.names()[column]));
     }
     let mut feedback = FeedbackSpectrum::new();
-    sheet::read(file, &mut feedback, |_, row| row.failed(outcome), |feedback, failed, component, state| {
-        feedback.push(component, state.iter().copied(), failed.into())
-    })?;
+    sheet::read(
+        file,
+        &mut feedback,
+        |_, row| row.failed(outcome),
+        |feedback, failed, component, state| {
+            feedback.push(component, state.iter().copied(), failed.into())
+        },
+    )?;
     Ok(feedback)
 }
 
 /// Reads states in which to look up `models`: `component`, then the state variables. Each row becomes
 /// a passing transaction of its own.
-pub fn read_states(path: &Path, hints: &Hints, models: &GoodnessModels) -> Result<StateSpectrum, Error> {
+pub fn read_states(
+    path: &Path,
+    hints: &Hints,
+    models: &GoodnessModels,
+) -> Result<StateSpectrum, Error> {
     let file = Delimited::open(path, hints)?;
     let component = file.require(COMPONENT)?;
     let check = |_: &mut StateSpectrum, row: &Row<'_>| {
         let name = row.text(component);
         models.get(name).map(drop).ok_or_else(|| {
             let guess = nearest(name, models.iter().map(|(known, _)| known));
-            let fix = guess.map_or("add some, or delete the row".into(), |known| format!("did you mean {known:?}?"));
+            let fix = guess.map_or("add some, or delete the row".into(), |known| {
+                format!("did you mean {known:?}?")
+            });
             row.error(component, format!("there is no feedback for {name:?}; {fix}"))
         })
     };
@@ -93,7 +110,11 @@ pub fn write_spectrum(spectrum: &StateSpectrum, out: &mut dyn Write) -> io::Resu
     let variables: Vec<&str> = columns.map(|(name, _)| name).unique().collect();
     let mut names: Vec<Cow<'_, str>> = spectrum.transaction_names().map(Cow::from).collect();
     if !names.iter().all_unique() || names.iter().any(|name| name.trim().is_empty()) {
-        names = names.iter().zip(1u64..).map(|(name, number)| format!("{number}:{name}").into()).collect();
+        names = names
+            .iter()
+            .zip(1u64..)
+            .map(|(name, number)| format!("{number}:{name}").into())
+            .collect();
     }
 
     let reserved = [TRANSACTION[0], OUTCOME[0], COMPONENT[0]];
@@ -102,20 +123,29 @@ pub fn write_spectrum(spectrum: &StateSpectrum, out: &mut dyn Write) -> io::Resu
         false => as_text(name).into_owned(),
     };
     let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(reserved.map(String::from).into_iter().chain(variables.iter().map(heading)))?;
+    writer.write_record(
+        reserved.map(String::from).into_iter().chain(variables.iter().map(heading)),
+    )?;
 
     let rows = components.iter().enumerate().flat_map(|(component, (_, activations))| {
-        activations.transactions().iter().enumerate().map(move |(row, &index)| (index as usize, component, row))
+        activations
+            .transactions()
+            .iter()
+            .enumerate()
+            .map(move |(row, &index)| (index as usize, component, row))
     });
     for (index, component, row) in rows.sorted_unstable() {
         let (component, activations) = components[component];
         let outcome = if spectrum.outcomes()[index].is_fail() { "fail" } else { "pass" };
-        let state = variables.iter().map(|variable| match activations.states().value(row, variable) {
-            Value::Missing => Cow::from(""),
-            Value::Number(number) => number.to_string().into(),
-            Value::Category(label) => as_text(label),
-        });
-        for cell in [as_text(&names[index]), outcome.into(), as_text(component)].into_iter().chain(state) {
+        let state =
+            variables.iter().map(|variable| match activations.states().value(row, variable) {
+                Value::Missing => Cow::from(""),
+                Value::Number(number) => number.to_string().into(),
+                Value::Category(label) => as_text(label),
+            });
+        for cell in
+            [as_text(&names[index]), outcome.into(), as_text(component)].into_iter().chain(state)
+        {
             writer.write_field(cell.as_bytes())?;
         }
         writer.write_record(None::<&[u8]>)?;

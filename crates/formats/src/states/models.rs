@@ -15,7 +15,8 @@ pub fn holds_models(path: &Path) -> bool {
 /// Reads models that [`save_models`] wrote. A newer format version is refused.
 pub fn load_models(path: &Path) -> Result<GoodnessModels, Error> {
     serde_json::from_str(&text::read(path)?).map_err(|error| {
-        let message = format!("cannot be read as models that `goodness --save` or `confirm` wrote: {error}");
+        let message =
+            format!("cannot be read as models that `goodness --save` or `confirm` wrote: {error}");
         Error::malformed(path, message)
     })
 }

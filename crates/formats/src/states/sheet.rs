@@ -29,29 +29,38 @@ pub(super) fn read<T, Target>(
     let component = file.require(COMPONENT)?;
     let reserved = [Some(component), file.find(TRANSACTION), file.find(OUTCOME)];
     let variables = (0..file.names().len()).filter(|&column| !reserved.contains(&Some(column)));
-    let variables = variables.filter(|&column| !crate::table::is_pandas_index(&file.names()[column]));
+    let variables =
+        variables.filter(|&column| !crate::table::is_pandas_index(&file.names()[column]));
     let mut cells: Vec<_> = variables.map(|column| file.cells(column)).collect();
     if cells.len() > States::MAX_VARIABLES {
-        let message = format!("has {} state variables; the limit is {}", cells.len(), States::MAX_VARIABLES);
+        let message =
+            format!("has {} state variables; the limit is {}", cells.len(), States::MAX_VARIABLES);
         return Err(Error::too_large(file.path(), message));
     }
 
     let (mut components, mut rows) = (Names::default(), Vec::new());
     while let Some(row) = file.next_row()? {
-        rows.push((intern(&mut components, row.required_text(component)?) as u32, key(target, &row)?));
+        rows.push((
+            intern(&mut components, row.required_text(component)?) as u32,
+            key(target, &row)?,
+        ));
         cells.iter_mut().try_for_each(|cells| cells.push(&row))?;
     }
     if rows.is_empty() {
         return Err(Error::malformed(file.path(), "has a header but no data rows"));
     }
 
-    let columns: Vec<Column> = cells.into_iter().map(|cells| cells.finish()).collect::<Result<_, _>>()?;
+    let columns: Vec<Column> =
+        cells.into_iter().map(|cells| cells.finish()).collect::<Result<_, _>>()?;
     let names: Vec<String> = columns.iter().map(|column| column.name().to_lowercase()).collect();
     let mut state = Vec::new();
     for (row, (component, key)) in rows.into_iter().enumerate() {
         state.clear();
-        state.extend(names.iter().zip(&columns).map(|(name, column)| (name.as_str(), value(column, row))));
-        add(target, key, &components[component as usize], &state).map_err(|error| Error::malformed(file.path(), error))?;
+        state.extend(
+            names.iter().zip(&columns).map(|(name, column)| (name.as_str(), value(column, row))),
+        );
+        add(target, key, &components[component as usize], &state)
+            .map_err(|error| Error::malformed(file.path(), error))?;
     }
     Ok(())
 }

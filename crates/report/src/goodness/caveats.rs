@@ -11,24 +11,43 @@ use crate::wording::list;
 /// Warnings for a user who applies `models` to `spectrum`: no component in common, variables that the
 /// spectrum lacks, and variables that the feedback cannot tell apart.
 pub fn caveats(models: &GoodnessModels, spectrum: &StateSpectrum) -> Vec<String> {
-    let modelled = spectrum.components().filter_map(|(name, ran)| Some((name, models.get(name)?, ran.states())));
+    let modelled = spectrum
+        .components()
+        .filter_map(|(name, ran)| Some((name, models.get(name)?, ran.states())));
     let (mut found, mut any) = (Vec::new(), false);
     for (component, model, states) in modelled {
         any = true;
         let given = || states.columns().map(|(name, _)| name);
-        for variable in model.variables().filter(|wanted| !given().any(|name| name.eq_ignore_ascii_case(wanted))) {
-            let guess = nearest(variable, given()).map(|name| format!("; is it {name:?}?")).unwrap_or_default();
-            found.push((format!("goodness depends on {variable:?}, which is not given{guess}"), component));
+        for variable in model
+            .variables()
+            .filter(|wanted| !given().any(|name| name.eq_ignore_ascii_case(wanted)))
+        {
+            let guess = nearest(variable, given())
+                .map(|name| format!("; is it {name:?}?"))
+                .unwrap_or_default();
+            found.push((
+                format!("goodness depends on {variable:?}, which is not given{guess}"),
+                component,
+            ));
         }
         for group in rival_groups(model) {
-            let message = format!("the feedback cannot tell {} apart, so goodness follows each in part", list(&group, 4));
+            let message = format!(
+                "the feedback cannot tell {} apart, so goodness follows each in part",
+                list(&group, 4)
+            );
             found.push((message, component));
         }
     }
     if !any {
-        return vec!["no component of the input has feedback; check that the names are the same".to_owned()];
+        return vec![
+            "no component of the input has feedback; check that the names are the same".to_owned(),
+        ];
     }
     found.sort();
     let alike = found.chunk_by(|a, b| a.0 == b.0);
-    alike.map(|same| format!("for {}, {}", list(&same.iter().map(|one| one.1).collect_vec(), 3), same[0].0)).collect()
+    alike
+        .map(|same| {
+            format!("for {}, {}", list(&same.iter().map(|one| one.1).collect_vec(), 3), same[0].0)
+        })
+        .collect()
 }

@@ -35,14 +35,19 @@ impl<'a> ConfirmView<'a> {
         });
         let added = added.collect_vec();
         let repeated = &confirmation.repeated;
-        let culprits = added.iter().map(|added| added.component).chain(repeated.iter().map(String::as_str));
+        let culprits =
+            added.iter().map(|added| added.component).chain(repeated.iter().map(String::as_str));
         let mut warnings = Vec::new();
         if !repeated.is_empty() {
-            warnings.push(format!("this case was confirmed for {} before, and is not counted twice", list(repeated, 5)));
+            warnings.push(format!(
+                "this case was confirmed for {} before, and is not counted twice",
+                list(repeated, 5)
+            ));
         }
         if confirmation.unexplained > 0 {
             let failures = count(confirmation.unexplained, "failed transaction");
-            warnings.push(format!("{failures} went through no culprit, so something else failed too"));
+            warnings
+                .push(format!("{failures} went through no culprit, so something else failed too"));
         }
         let models = culprits.filter_map(|component| Summary::new(models, component)).collect();
         Self { added, models, warnings, file: file.to_owned() }
@@ -51,7 +56,8 @@ impl<'a> ConfirmView<'a> {
 
 impl View for ConfirmView<'_> {
     fn document(&self) -> Document {
-        let activations = count(self.added.iter().map(|added| added.activations).sum(), "activation");
+        let activations =
+            count(self.added.iter().map(|added| added.activations).sum(), "activation");
         let culprits = list(&self.added.iter().map(|added| added.component).collect_vec(), 3);
         let mut document = if self.added.is_empty() {
             Document::new("confirm", "The models had this case already.")
@@ -61,9 +67,19 @@ impl View for ConfirmView<'_> {
                 .fact("Blame", format!("{failures} of them count as failures. Those in one failed transaction share it, by how likely each was to fail."))
         };
         if let Some(first) = self.models.first() {
-            document = document.fact("Now", format!("The goodness of {}, its chance to pass, {}.", first.component, first.trend()));
+            document = document.fact(
+                "Now",
+                format!(
+                    "The goodness of {}, its chance to pass, {}.",
+                    first.component,
+                    first.trend()
+                ),
+            );
         }
-        let next = format!("Give `etiology locate` the option --models {} in the next diagnosis.", self.file);
+        let next = format!(
+            "Give `etiology locate` the option --models {} in the next diagnosis.",
+            self.file
+        );
         describe(document.fact("Next", next), &self.models.iter().collect_vec())
     }
 

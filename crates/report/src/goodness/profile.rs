@@ -23,7 +23,11 @@ pub(super) struct Profile<'a> {
 }
 
 impl<'a> Profile<'a> {
-    pub(super) fn new(model: &'a GoodnessModel, feedback: &'a Feedback, variable: &'a str) -> Option<Self> {
+    pub(super) fn new(
+        model: &'a GoodnessModel,
+        feedback: &'a Feedback,
+        variable: &'a str,
+    ) -> Option<Self> {
         let column = feedback.states().column(variable)?;
         let point = |value| (value, model.estimate(&[(variable, value)]));
         let points = match column {
@@ -33,7 +37,11 @@ impl<'a> Profile<'a> {
                 let shares = (0..=POINTS / 2).map(|step| step as f64 / (POINTS / 2) as f64);
                 let even = shares.map(|share| low * (1.0 - share) + high * share);
                 let seen = known.step_by(states.len().div_ceil(POINTS / 2));
-                even.chain(seen).sorted_by(f64::total_cmp).dedup().map(|state| point(state.into())).collect()
+                even.chain(seen)
+                    .sorted_by(f64::total_cmp)
+                    .dedup()
+                    .map(|state| point(state.into()))
+                    .collect()
             }
             Column::Categorical(categories) => {
                 let points = categories.labels().sorted().map(|label| point(label.into()));
@@ -55,14 +63,23 @@ impl<'a> Profile<'a> {
         let (least, most) = (percent(worst.1.goodness), percent(best.1.goodness));
         let middle = (worst.1.goodness + best.1.goodness) / 2.0;
         let steps = self.points.iter().tuple_windows();
-        let mut crossings = steps.filter(|(a, b)| (a.1.goodness > middle) != (b.1.goodness > middle));
+        let mut crossings =
+            steps.filter(|(a, b)| (a.1.goodness > middle) != (b.1.goodness > middle));
         match (crossings.next(), crossings.next()) {
             (Some((before, &(Value::Number(state), _))), None) => {
                 let falls = before.1.goodness > middle;
-                let (verb, from, to) = if falls { ("falls", most, least) } else { ("rises", least, most) };
-                format!("{verb} from {from} to {to} as {variable} rises, halfway at {}", number(state))
+                let (verb, from, to) =
+                    if falls { ("falls", most, least) } else { ("rises", least, most) };
+                format!(
+                    "{verb} from {from} to {to} as {variable} rises, halfway at {}",
+                    number(state)
+                )
             }
-            _ => format!("is {least} where {variable} is {}, and {most} where it is {}", text(worst.0), text(best.0)),
+            _ => format!(
+                "is {least} where {variable} is {}, and {most} where it is {}",
+                text(worst.0),
+                text(best.0)
+            ),
         }
     }
 
@@ -81,14 +98,19 @@ impl<'a> Profile<'a> {
     }
 
     fn draw_curve(&self, section: Section, states: &[f64]) -> Section {
-        let observed = states.iter().zip(self.feedback.blame()).map(|(&state, blame)| (state, 1.0 - blame));
+        let observed =
+            states.iter().zip(self.feedback.blame()).map(|(&state, blame)| (state, 1.0 - blame));
         let (passes, failures): (Vec<_>, Vec<_>) = observed.partition(|&(_, passed)| passed > 0.5);
         let thinned = |marks: Vec<_>| {
             let stride = marks.len().div_ceil(MAX_MARKS).max(1);
             marks.into_iter().step_by(stride)
         };
         let chart = Chart::new(self.variable, "goodness (chance of a pass)")
-            .band("90% interval", Tone::Faint, self.curve().map(|(state, at)| (state, at.low, at.high)))
+            .band(
+                "90% interval",
+                Tone::Faint,
+                self.curve().map(|(state, at)| (state, at.low, at.high)),
+            )
             .points("passed", Tone::Good, thinned(passes))
             .points("failed", Tone::Bad, thinned(failures))
             .line("goodness", Tone::Ink, self.curve().map(|(state, at)| (state, at.goodness)));
@@ -103,10 +125,15 @@ impl<'a> Profile<'a> {
         let own = ClassDensities::new(self.feedback, self.variable, Smoothing::Silverman);
         let Some(densities) = self.model.densities().or(own.as_ref()) else { return section };
         let values = self.curve().map(|(state, _)| (state, densities.at(state))).collect_vec();
-        let mut chart = Chart::new(self.variable, &format!("activations per unit of {}", self.variable));
-        for (class, (label, tone)) in [("passed", Tone::Good), ("failed", Tone::Bad)].into_iter().enumerate() {
+        let mut chart =
+            Chart::new(self.variable, &format!("activations per unit of {}", self.variable));
+        for (class, (label, tone)) in
+            [("passed", Tone::Good), ("failed", Tone::Bad)].into_iter().enumerate()
+        {
             let line = values.iter().map(|(state, densities)| (*state, densities[class]));
-            chart = chart.band("", tone, line.clone().map(|(state, density)| (state, 0.0, density))).line(label, tone, line);
+            chart = chart
+                .band("", tone, line.clone().map(|(state, density)| (state, 0.0, density)))
+                .line(label, tone, line);
         }
         section.picture(chart.draw(), "Where the passes and the failures lie. Goodness is high where the passes outnumber the failures.")
     }
@@ -117,10 +144,18 @@ impl<'a> Profile<'a> {
             rows = rows.row(&text(label), Tone::Ink, at.goodness, (at.low, at.high));
         }
         let which = match self.points.len() {
-            labels if labels > MAX_LABELS => format!("the worst {MAX_LABELS} of {}", count(labels, "value")),
+            labels if labels > MAX_LABELS => {
+                format!("the worst {MAX_LABELS} of {}", count(labels, "value"))
+            }
             _ => "each value".to_owned(),
         };
-        section.picture(rows.draw(), format!("The chance of a pass for {which} of {}, with its 90% interval.", self.variable))
+        section.picture(
+            rows.draw(),
+            format!(
+                "The chance of a pass for {which} of {}, with its 90% interval.",
+                self.variable
+            ),
+        )
     }
 }
 

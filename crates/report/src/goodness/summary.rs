@@ -44,7 +44,11 @@ impl<'a> Summary<'a> {
             component,
             variables: model.variables().collect(),
             indistinguishable: rival_groups(model),
-            relevance: model.relevance().iter().map(|one| (one.variable.as_str(), one.weight)).collect(),
+            relevance: model
+                .relevance()
+                .iter()
+                .map(|one| (one.variable.as_str(), one.weight))
+                .collect(),
             passes: feedback.passes(),
             failures: feedback.failures(),
             bandwidths: model.densities().map(|densities| densities.bandwidths()),
@@ -55,7 +59,9 @@ impl<'a> Summary<'a> {
 
     /// The profile along each variable that matters.
     pub(super) fn profiles(&self) -> impl Iterator<Item = Profile<'a>> {
-        self.variables.iter().filter_map(|variable| Profile::new(self.model, self.feedback, variable))
+        self.variables
+            .iter()
+            .filter_map(|variable| Profile::new(self.model, self.feedback, variable))
     }
 
     /// The variables in words: `age or invocations, and zone`.
@@ -81,8 +87,13 @@ impl<'a> Summary<'a> {
     }
 
     fn pictures(&self) -> Section {
-        let mut text = format!("{}, of which {} failed.", count(self.feedback.len(), "activation"), number(self.failures));
-        let others = self.relevance.keys().filter(|name| !self.variables.contains(name)).collect_vec();
+        let mut text = format!(
+            "{}, of which {} failed.",
+            count(self.feedback.len(), "activation"),
+            number(self.failures)
+        );
+        let others =
+            self.relevance.keys().filter(|name| !self.variables.contains(name)).collect_vec();
         if !others.is_empty() {
             text += &format!(" The feedback shows no clear effect of {}.", list(&others, 6));
         }
@@ -92,7 +103,9 @@ impl<'a> Summary<'a> {
         let mut profiles = self.profiles().take(4).collect_vec();
         if profiles.is_empty() {
             let closest = self.relevance.keys().next();
-            profiles.extend(closest.and_then(|variable| Profile::new(self.model, self.feedback, variable)));
+            profiles.extend(
+                closest.and_then(|variable| Profile::new(self.model, self.feedback, variable)),
+            );
         }
         let section = Section::new(self.component).page_only().text(text);
         profiles.iter().fold(section, |section, profile| profile.draw(section))
@@ -101,18 +114,25 @@ impl<'a> Summary<'a> {
 
 /// Adds a table of the models, in the given order, and the pictures of the first of them.
 pub(super) fn describe(document: Document, summaries: &[&Summary<'_>]) -> Document {
-    let mut table = Table::new().name("component").number("passed").number("failed").text("goodness");
+    let mut table =
+        Table::new().name("component").number("passed").number("failed").text("goodness");
     for summary in summaries {
         let mut trend = summary.trend();
         if summary.variables.len() > 1 {
             trend += &format!("; depends on {}", summary.dependence());
         }
-        table.push([Cell::from(summary.component), summary.passes.into(), summary.failures.into(), trend.into()]);
+        table.push([
+            Cell::from(summary.component),
+            summary.passes.into(),
+            summary.failures.into(),
+            trend.into(),
+        ]);
     }
     let mut models = Section::new("Models").table(table);
     if summaries.len() > MAX_PICTURED {
         models = models.legend(format!("The first {MAX_PICTURED} components are drawn below."));
     }
     let pictured = summaries.iter().take(MAX_PICTURED);
-    pictured.fold(document.section(models), |document, summary| document.section(summary.pictures()))
+    pictured
+        .fold(document.section(models), |document, summary| document.section(summary.pictures()))
 }

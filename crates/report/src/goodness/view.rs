@@ -34,7 +34,10 @@ impl<'a> GoodnessView<'a> {
         Self {
             goodness: Vec::new(),
             intervals: Vec::new(),
-            models: models.iter().filter_map(|(component, _)| Summary::new(models, component)).collect(),
+            models: models
+                .iter()
+                .filter_map(|(component, _)| Summary::new(models, component))
+                .collect(),
             warnings: Vec::new(),
             source: models,
             listed: Vec::new(),
@@ -46,14 +49,20 @@ impl<'a> GoodnessView<'a> {
         let mut rows = Vec::new();
         for (component, activations) in states.components() {
             let Some(model) = self.source.get(component) else { continue };
-            let estimates = activations.transactions().iter().zip(model.estimates(activations.states()));
-            rows.extend(estimates.enumerate().map(|(row, (&index, estimate))| (index, component, row, estimate)));
+            let estimates =
+                activations.transactions().iter().zip(model.estimates(activations.states()));
+            rows.extend(
+                estimates
+                    .enumerate()
+                    .map(|(row, (&index, estimate))| (index, component, row, estimate)),
+            );
         }
         rows.sort_by_key(|row| row.0);
         self.goodness = rows.iter().map(|row| row.3.goodness).collect();
         self.intervals = rows.iter().map(|row| [row.3.low, row.3.high]).collect();
         let cells = |&(_, component, row, estimate): &(u32, &str, usize, _)| {
-            let state = states.activations(component).into_iter().flat_map(|ran| ran.states().row(row));
+            let state =
+                states.activations(component).into_iter().flat_map(|ran| ran.states().row(row));
             let known = state.filter(|(_, value)| *value != Value::Missing);
             let state = known.map(|(name, value)| format!("{name} {}", text(value))).join(", ");
             let range = interval(estimate);
@@ -65,7 +74,9 @@ impl<'a> GoodnessView<'a> {
     }
 
     fn answer(&self, dependent: &[&Summary<'_>]) -> Document {
-        let Some((first, profile)) = dependent.first().and_then(|first| Some((first, first.profiles().next()?))) else {
+        let Some((first, profile)) =
+            dependent.first().and_then(|first| Some((first, first.profiles().next()?)))
+        else {
             let activations = self.models.iter().map(|summary| summary.feedback.len()).sum();
             return Document::new("goodness", "The feedback shows no clear effect of state on any component's health.")
                 .fact("Why", format!("In {}, no variable clearly predicts failures better than the overall rate does.", count(activations, "activation")))
@@ -78,7 +89,11 @@ impl<'a> GoodnessView<'a> {
         let [(state, worst), _] = profile.extremes();
         let sure = format!(
             "At its worst, where {} is {}, goodness is {} (90% interval: {}), from {} in all.",
-            first.variables[0], text(state), percent(worst.goodness), interval(worst), count(first.feedback.len(), "activation"),
+            first.variables[0],
+            text(state),
+            percent(worst.goodness),
+            interval(worst),
+            count(first.feedback.len(), "activation"),
         );
         let next = match dependent.iter().find_map(|summary| Some((summary.component, summary.indistinguishable.first()?))) {
             Some((component, group)) => format!(
@@ -87,10 +102,16 @@ impl<'a> GoodnessView<'a> {
             ),
             None => "Diagnose with these models: give `etiology locate` the same file as --feedback, or saved models as --models.".to_owned(),
         };
-        Document::new("goodness", format!("The health of {} depends on {}.{others}", first.component, first.dependence()))
-            .fact("Why", format!("Its goodness, the chance that one activation passes, {}.", profile.trend()))
-            .fact("How sure", sure)
-            .fact("Next", next)
+        Document::new(
+            "goodness",
+            format!("The health of {} depends on {}.{others}", first.component, first.dependence()),
+        )
+        .fact(
+            "Why",
+            format!("Its goodness, the chance that one activation passes, {}.", profile.trend()),
+        )
+        .fact("How sure", sure)
+        .fact("Next", next)
     }
 }
 
@@ -101,7 +122,11 @@ impl View for GoodnessView<'_> {
         let dependent = ordered.iter().take_while(|(swing, _)| *swing > 0.0).map(|one| one.1);
         let mut document = self.answer(&dependent.collect_vec());
         if !self.listed.is_empty() {
-            let mut table = Table::new().name("component").text("state").share("goodness").number("90% interval");
+            let mut table = Table::new()
+                .name("component")
+                .text("state")
+                .share("goodness")
+                .number("90% interval");
             self.listed.iter().for_each(|row| table.push(row.clone()));
             let table = table.omitting(self.goodness.len() - self.listed.len());
             document = document.section(Section::new("In the given states").table(table));
