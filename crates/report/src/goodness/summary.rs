@@ -1,8 +1,10 @@
 //! One component's model, summed up.
 
+use std::collections::BTreeMap;
+
 use etiology_bayes_rank::{GoodnessModel, GoodnessModels};
 use etiology_spectra::Feedback;
-use indexmap::IndexMap;
+
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -19,7 +21,7 @@ pub(super) struct Summary<'a> {
     pub(super) variables: Vec<&'a str>,
     /// Groups of variables that the feedback cannot tell apart.
     pub(super) indistinguishable: Vec<Vec<&'a str>>,
-    relevance: IndexMap<&'a str, f64>,
+    relevance: BTreeMap<&'a str, f64>,
     passes: f64,
     failures: f64,
     /// Under the paper's rule, that of the passes and that of the failures.
@@ -102,7 +104,7 @@ impl<'a> Summary<'a> {
         }
         let mut profiles = self.profiles().take(4).collect_vec();
         if profiles.is_empty() {
-            let closest = self.relevance.keys().next();
+            let closest = self.model.relevance().first().map(|one| &one.variable);
             profiles.extend(
                 closest.and_then(|variable| Profile::new(self.model, self.feedback, variable)),
             );
