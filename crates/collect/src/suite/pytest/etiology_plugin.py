@@ -18,22 +18,25 @@ from contextlib import contextmanager, suppress
 from json import dumps
 from os import write
 from signal import setitimer
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 from etiology_tracer import SCRATCH, TRACER, clock
 
-Wrapper = Any
+if TYPE_CHECKING:
+    Wrapper = Generator[None, Any, None]
 
 TIMEOUT = float(os.environ["ETIOLOGY_TIMEOUT"])
 EVENTS = os.open(f"{SCRATCH}/events", os.O_WRONLY | os.O_APPEND)
 CONTEXT_PREFIX = f"{os.getpid()}-{clock()}-"
 # A frame of a traceback, with its source lines, that is pytest's or this plugin's.
-RUNNERS_FRAME = re.compile(r'^  File ".*/(_pytest/|pluggy/|plugin/etiology_).*\n(    .*\n)*', re.MULTILINE)
+RUNNERS_FRAME = re.compile(
+    r'^  File ".*/(_pytest/|pluggy/|plugin/etiology_).*\n(    .*\n)*', re.MULTILINE
+)
 context_numbers = itertools.count()
 
 
-def emit(event: str, **fields: Any) -> None:
+def emit(event: str, **fields: object) -> None:
     write(EVENTS, dumps({"event": event, **fields}).encode() + b"\n")
 
 
@@ -51,7 +54,7 @@ class Test:
         self.outcomes: set[str] = set()
         self.texts: list[str] = []
 
-    def take(self, report: Any) -> None:
+    def take(self, report: pytest.TestReport | pytest.CollectReport) -> None:
         if report.outcome != "passed" or report.when == "call":
             self.outcomes.add(report.outcome)
         if report.failed:
@@ -71,7 +74,7 @@ class Test:
         text = "\n".join(self.texts).encode(errors="replace").decode()
         emit("ended", key=self.key, verdict=self.verdict(), text=text, shared=[*self.shared])
 
-    def on_alarm(self, _signal: int, _frame: Any) -> None:
+    def on_alarm(self, _signal: int, _frame: object) -> None:
         self.outcomes.add("timed_out")
         pytest.fail(f"stopped after {TIMEOUT:g} s")
 
@@ -102,11 +105,11 @@ class Recorder:
         # The context in which each live fixture of a wider scope than one test was set up.
         self.fixtures: dict[str, str] = {}
 
-    def pytest_ignore_collect(self, collection_path: Any) -> bool | None:
+    def pytest_ignore_collect(self, collection_path: object) -> bool | None:
         return True if f"collect {collection_path}" in self.done else None
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_make_collect_report(self, collector: Any) -> Wrapper:
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Wrapper:
         if not isinstance(collector, pytest.File):
             yield
             return
@@ -123,7 +126,7 @@ class Recorder:
         test.end()
 
     @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         # Node ids can repeat, so each test is known by its id and which of those it is.
         repeats: dict[str, int] = {}
         for item in items:
@@ -133,7 +136,7 @@ class Recorder:
         items[:] = [item for item in items if self.keys[id(item)] not in self.done]
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_protocol(self, item: Any) -> Wrapper:
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
         test = self.current = Test(item.nodeid, self.keys.get(id(item), f"1 {item.nodeid}"))
         test.start()
         TRACER.switch(test.context)
@@ -141,7 +144,7 @@ class Recorder:
         self.current = None
         test.end()
 
-    def traced(self, item: Any) -> Wrapper:
+    def traced(self, item: pytest.Item) -> Wrapper:
         if self.current is None:
             yield
             return
@@ -151,19 +154,19 @@ class Recorder:
         self.current.shared.update(self.fixtures[name] for name in used if name in self.fixtures)
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_runtest_setup(self, item: Any) -> Wrapper:
+    def pytest_runtest_setup(self, item: pytest.Item) -> Wrapper:
         yield from self.traced(item)
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_runtest_call(self, item: Any) -> Wrapper:
+    def pytest_runtest_call(self, item: pytest.Item) -> Wrapper:
         yield from self.traced(item)
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_runtest_teardown(self, item: Any) -> Wrapper:
+    def pytest_runtest_teardown(self, item: pytest.Item) -> Wrapper:
         yield from self.traced(item)
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
+    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> Wrapper:
         """A shared fixture runs during the first test that needs it, but all of them depend on it."""
         if fixturedef.scope == "function" or self.current is None:
             self.fixtures.pop(fixturedef.argname, None)
@@ -176,22 +179,22 @@ class Recorder:
         yield
         TRACER.switch(outer)
 
-    def pytest_runtest_logreport(self, report: Any) -> None:
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if self.current is not None:
             self.current.take(report)
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_handlecrashitem(self, crashitem: str, report: Any) -> None:
+    def pytest_handlecrashitem(self, crashitem: str, report: pytest.TestReport) -> None:
         """pytest-xdist has lost a worker, and goes on with a new one."""
         emit("crashed", name=crashitem, text=report.longreprtext)
 
-    def pytest_sessionfinish(self, session: Any, exitstatus: int) -> None:
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if not hasattr(session.config, "workerinput"):
             emit("finished", status=int(exitstatus))
 
 
 @pytest.hookimpl(hookwrapper=True)
-def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Wrapper:
+def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> Wrapper:
     """pytest-cov would take the tracer's place, and write into the project."""
     options = early_config.known_args_namespace
     if getattr(options, "cov_source", None):
@@ -200,6 +203,6 @@ def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Wrapper
     yield
 
 
-def pytest_configure(config: Any) -> None:
+def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Recorder())
     faulthandler.register(signal.SIGTERM, file=os.dup(2), chain=True)

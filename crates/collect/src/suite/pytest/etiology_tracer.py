@@ -15,13 +15,14 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable
 from dis import findlinestarts
 
 # Bound now, since tests replace such functions with fakes.
 from os import close, ftruncate, getpid
 from os import open as os_open
-from types import CodeType, FrameType
-from typing import Any, Callable
+from types import CodeType, FrameType, ModuleType
+from typing import Any
 
 ROOT = os.environ["ETIOLOGY_ROOT"]
 SCRATCH = os.environ["ETIOLOGY_SCRATCH"]
@@ -136,7 +137,7 @@ class Tracer:
 class MonitoringTracer(Tracer):
     """Python 3.12 and later: a line reports once, and then runs at full speed."""
 
-    def __init__(self, monitoring: Any, tool: int) -> None:
+    def __init__(self, monitoring: ModuleType, tool: int) -> None:
         super().__init__()
         self.monitoring, self.tool = monitoring, tool
         self.disable = monitoring.DISABLE
@@ -145,12 +146,12 @@ class MonitoringTracer(Tracer):
         monitoring.register_callback(tool, monitoring.events.PY_START, self.on_start)
         monitoring.register_callback(tool, monitoring.events.LINE, self.on_line)
 
-    def on_start(self, code: CodeType, _offset: int) -> Any:
+    def on_start(self, code: CodeType, _offset: int) -> object:
         if self.file_id(code.co_filename):
             self.monitoring.set_local_events(self.tool, code, self.monitoring.events.LINE)
         return self.disable
 
-    def on_line(self, code: CodeType, line: int) -> Any:
+    def on_line(self, code: CodeType, line: int) -> object:
         self.log.write(b"%d %d\n" % (self.ids[code.co_filename], line))
         self.watched[id(code)] = code
         return self.disable
@@ -176,7 +177,7 @@ class SetTraceTracer(Tracer):
         self.begun: list[tuple[set[int], set[int]]] = []
         ids, functions = self.ids, self.functions
 
-        def on_call(frame: FrameType, _event: str, _argument: Any) -> Any:
+        def on_call(frame: FrameType, _event: str, _argument: object) -> Callable[..., Any] | None:
             code = frame.f_code
             if ids.get(code.co_filename) == 0:
                 return None
@@ -194,7 +195,7 @@ class SetTraceTracer(Tracer):
         unseen = set(starts[1:] if sys.version_info >= (3, 11) and len(starts) > 1 else starts)
         seen: set[int] = set()
 
-        def on_line(frame: FrameType, event: str, _argument: Any) -> Any:
+        def on_line(frame: FrameType, event: str, _argument: object) -> Callable[..., Any] | None:
             line = frame.f_lineno
             if line not in seen and event == "line" and line:
                 if not seen:
