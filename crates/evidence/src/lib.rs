@@ -1,4 +1,4 @@
-//! Evidence for a diagnosis: spectra from traces, priors from stack traces, diffs and test code.
+#![doc = include_str!("../README.md")]
 
 pub mod priors;
 pub mod traces;

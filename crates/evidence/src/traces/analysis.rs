@@ -6,18 +6,16 @@ use etiology_numeric::{ln_1p_exp, ln_sum_exp};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::finding::{Family, Finding, Suspect};
+use super::finding::{CONVINCING, Family, Finding, Suspect};
 use super::forest::Forest;
 use super::group::{self, Group};
 use super::posterior::{Cause, Posterior};
 use super::selection::Selection;
 use super::spectra::Transactions;
-use super::{Options, Spans, TraceError, Window, raised, shape, timing, wording};
+use super::{Options, Spans, TraceError, Window, direct, raised, shape, timing, wording};
 
 /// How many findings and operations a service lists, and how many diagnoses there are.
 const LISTED: usize = 10;
-/// The log Bayes factor from which a finding makes its traces fail.
-const CONVINCING: f64 = 3.0;
 
 /// Who is at fault in a period of traces.
 #[derive(Debug, Serialize)]
@@ -121,6 +119,7 @@ impl Spans {
         let (mut findings, slowdown) = timing::findings(&forest, &selection);
         findings.extend(raised::findings(&forest, &selection, &flows));
         findings.extend(shape::findings(&forest, &selection, &flows));
+        direct::add_suspects(&forest, &selection, &mut findings);
         let groups = group::gather(&forest, &selection, findings);
         let origins = flows.iter().map(|flow| flow.origin).collect();
         let transactions = Transactions::judge(forest, selection, &groups, origins);

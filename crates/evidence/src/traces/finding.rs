@@ -3,6 +3,12 @@
 use super::bayes_factor::Rate;
 use super::sites::Target;
 
+/// The log Bayes factor from which a finding is taken as real.
+pub(super) const CONVINCING: f64 = 3.0;
+
+/// How many of a site's spans are looked at to share out the blame.
+pub(super) const EXAMINED: usize = 200;
+
 /// What differs. Pairs are healthy, then suspect; times are in nanoseconds.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Symptom {

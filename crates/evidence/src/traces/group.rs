@@ -113,7 +113,9 @@ impl Group {
             leads = contrast.leads();
             if let Some(next) = decisive(&leads).filter(|next| next.target.service != self.service)
             {
-                let ln_factor = self.ln_factor.min(next.ln_factor);
+                // Each further lead is one more look at the same requests.
+                let ln_factor =
+                    self.ln_factor.min(next.ln_factor) - (further.len() as f64 + 2.0).ln();
                 further.push(Self {
                     ln_factor,
                     suspects: self.blame(&unrefined, &leads),

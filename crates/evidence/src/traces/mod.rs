@@ -29,6 +29,7 @@ mod analysis;
 mod attributes;
 mod bayes_factor;
 mod contrast;
+mod direct;
 mod error;
 mod finding;
 mod forest;

@@ -100,7 +100,8 @@ pub(super) fn findings(forest: &Forest, selection: &Selection, flows: &[Flow]) -
     failing.flat_map_iter(|site| [raises(site, false), raises(site, true)]).flatten().collect()
 }
 
-/// The share of its requests in which the typical service raises an error.
+/// The share of its requests in which the typical service raises an error: below the median, which
+/// among few services may be a faulty one.
 fn background(forest: &Forest, selection: &Selection, flows: &[Flow]) -> f64 {
     let window = if selection.has_baseline { Window::Baseline } else { Window::Incident };
     let mut rates = vec![Rate::default(); forest.services.len()];
@@ -114,5 +115,5 @@ fn background(forest: &Forest, selection: &Selection, flows: &[Flow]) -> f64 {
     }
     let shares = rates.iter().filter(|rate| rate.trials > 0.0).map(|rate| rate.share());
     let shares = shares.sorted_by(f64::total_cmp).collect_vec();
-    shares.get(shares.len().saturating_sub(1) / 2).map_or(0.0, |share| share.min(MAX_BACKGROUND))
+    shares.get(shares.len().saturating_sub(1) / 3).map_or(0.0, |share| share.min(MAX_BACKGROUND))
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use super::bayes_factor::Rate;
 use super::forest::Forest;
 use super::names::{id_number, is_health_check};
 use super::options::{Options, Split};
@@ -33,6 +34,8 @@ pub(super) struct Role {
 pub(super) struct Selection {
     pub(super) roles: Vec<Role>,
     pub(super) has_baseline: bool,
+    /// The share of the spans to diagnose that were lost on the way, judging by missing parents.
+    pub(super) loss: f64,
     pub(super) warnings: Vec<String>,
 }
 
@@ -67,11 +70,14 @@ impl Selection {
                 rate <= ok.min(errors) || lot(forest.trace_id(trace)) < ok.min(errors) / rate;
             Role { window, side: side.filter(|_| fair), weight: errors / rate, error, over_limit }
         };
-        Ok(Self {
-            roles: windows.into_iter().enumerate().map(role).collect(),
-            has_baseline,
-            warnings,
-        })
+        let mut lost = Rate::default();
+        for trace in windows.iter().positions(|&window| window == Some(Window::Incident)) {
+            let parents =
+                forest.traces[trace].nodes.clone().filter(|&n| forest.subtree(n).len() > 1);
+            parents.for_each(|node| lost.add(forest.nodes[node].incomplete, 1.0));
+        }
+        let roles = windows.into_iter().enumerate().map(role).collect();
+        Ok(Self { roles, has_baseline, loss: lost.share(), warnings })
     }
 
     pub(super) fn role(&self, forest: &Forest, node: usize) -> &Role {

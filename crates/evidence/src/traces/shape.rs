@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::bayes_factor::Rate;
-use super::finding::{Finding, Suspect, Symptom};
+use super::finding::{EXAMINED, Finding, Suspect, Symptom};
 use super::forest::Forest;
 use super::raised::Flow;
 use super::selection::{Selection, Side};
@@ -21,8 +21,6 @@ const DRIFT: [f64; 2] = [0.3, 0.8];
 /// The prior odds that a step is unconditional, and how many healthy spans that is worth.
 const LAW_ODDS: f64 = 3.0;
 const LAW: f64 = 1000.0;
-/// How many affected spans are looked at to share out the blame.
-const EXAMINED: usize = 200;
 
 /// How one site's spans use one child site.
 #[derive(Default)]
@@ -42,6 +40,7 @@ struct Step {
 struct Routine<'a> {
     forest: &'a Forest,
     site: usize,
+    loss: f64,
     nodes: [Vec<usize>; 2],
     /// The spans in the subtrees of the suspect side.
     size: usize,
@@ -79,7 +78,7 @@ fn departure([healthy, suspect]: [Rate; 2]) -> Option<f64> {
 impl<'a> Routine<'a> {
     fn new(forest: &'a Forest, selection: &Selection, flows: &[Flow], site: usize) -> Self {
         let (nodes, size, steps) = Default::default();
-        let mut routine = Self { forest, site, nodes, size, steps };
+        let mut routine = Self { forest, site, loss: selection.loss, nodes, size, steps };
         let mut taken = Vec::new();
         for node in forest.sites[site].nodes().filter(|&node| !forest.nodes[node].incomplete) {
             let Some(side) = selection.role(forest, node).side else { continue };
@@ -115,6 +114,11 @@ impl<'a> Routine<'a> {
         [0, 1].map(|side| Rate::new(step.counts[side].len(), self.nodes[side].len()))
     }
 
+    /// Raises the healthy rate of absent spans to what loss on the way explains.
+    fn allowing_for_loss(&self, [healthy, suspect]: [Rate; 2]) -> [Rate; 2] {
+        [Rate { events: healthy.events.max(self.loss * healthy.trials), ..healthy }, suspect]
+    }
+
     fn skipped(&self, step: &Step) -> [Rate; 2] {
         [0, 1].map(|side| {
             let spans = self.nodes[side].len();
@@ -141,7 +145,7 @@ impl<'a> Routine<'a> {
         let [healthy, affected] = silent.map(Itertools::collect_vec);
         let rates = [(healthy.len(), 0), (affected.len(), 1)];
         let rates = rates.map(|(count, side)| Rate::new(count, self.nodes[side].len()));
-        let ln_factor = departure(rates)?;
+        let ln_factor = departure(self.allowing_for_loss(rates))?;
         let own = self.forest.sites[self.site].own();
         let suspects = vec![Suspect::new(callee, 0.4), Suspect::new(own, 0.04)];
         let symptom = Symptom::Unanswered { rates };
@@ -165,7 +169,7 @@ impl<'a> Routine<'a> {
             if has_baseline {
                 let rates = self.skipped(uses);
                 let routine = taken[0].share() >= ROUTINE && self.is_shorter_without(uses);
-                weigh(0, rates, routine, Symptom::Skips { step, rates });
+                weigh(0, self.allowing_for_loss(rates), routine, Symptom::Skips { step, rates });
                 weigh(1, taken, false, Symptom::Adds { step, rates: taken });
             }
             let healthy = uses.counts[0].iter().sorted_unstable();

@@ -216,7 +216,9 @@ fn slower(
         let prior = 1.0 / ((level + 1) * (level + 2)) as f64;
         Some(prior.ln() + excess.ln_factor(drift.scale.hypot(sample.fragility(level)), FAULT))
     };
-    let levels = drifts.iter().enumerate().map_while(weigh).collect_vec();
+    // A lost child's time passes for its parent's own, in about that share of the traces.
+    let reliable = (1..LEVELS).take_while(|&level| share_at(level) > 3.0 * selection.loss).count();
+    let levels = drifts[..=reliable].iter().enumerate().map_while(weigh).collect_vec();
     let share = share_at(levels.iter().copied().position_max_by(f64::total_cmp)?);
     let prior_total = 1.0 - 1.0 / (levels.len() + 1) as f64;
     let ln_factor = etiology_numeric::ln_sum_exp(&levels) - prior_total.ln();

@@ -1,7 +1,9 @@
 //! Findings as sentences.
 
+use itertools::Itertools;
+
 use super::bayes_factor::Rate;
-use super::finding::{Finding, Suspect, Symptom};
+use super::finding::{EXAMINED, Finding, Suspect, Symptom};
 use super::forest::Forest;
 
 /// A time in nanoseconds, to three digits in a fitting unit.
@@ -86,7 +88,16 @@ pub(super) fn sentence(forest: &Forest, finding: &Finding, suspect: &Suspect) ->
         _ => false,
     };
     if !(is_named(finding.site) || step_is_named) {
-        text += &format!(", after an answer from {}", forest.services[service]);
+        let answered = || {
+            let traces = finding.affected.iter().map(|&node| forest.trace_of(node)).dedup();
+            traces.take(EXAMINED).flat_map(|trace| forest.services_in(trace)).contains(&service)
+        };
+        let link = match finding.symptom {
+            Symptom::Slow { .. } => "which includes the way to",
+            _ if answered() => "after an answer from",
+            _ => "where it used to call",
+        };
+        text += &format!(", {link} {}", forest.services[service]);
     }
     if let Some(condition) = &suspect.condition {
         text += &format!(", mostly when {}'s {condition}", forest.services[service]);
