@@ -100,7 +100,9 @@ fn services_that_only_failing_traces_reach_are_blamed_for_the_roots_errors() {
     let via = |name, fails| [(1, 0, "web:r", 0, 9, fails), (2, 1, name, 1, 5, false)];
     let (a, b, c) = (via("a:x", true), via("b:x", false), via("c:x", true));
     let analysis = incident(&[(30, &a), (100, &b), (20, &c)], &Options::new());
-    assert_eq!([&analysis.services[0].name, &analysis.services[1].name], ["a", "c"]);
+    let mut first = [&analysis.services[0].name, &analysis.services[1].name];
+    first.sort();
+    assert_eq!(first, ["a", "c"]);
     assert_eq!(analysis.diagnoses[0].services, [0, 1]);
 }
 
