@@ -13,6 +13,9 @@ use rand::{RngExt, SeedableRng};
 
 use super::kinds::{Kind, Problem};
 
+/// The prior probability of one more fault, however many there are.
+const ANOTHER_FAULT: f64 = 0.6;
+
 #[derive(Clone, Copy)]
 struct Fault {
     kind: usize,
@@ -35,7 +38,6 @@ pub(super) struct Sums {
 pub(super) struct Chain<'a> {
     problem: &'a Problem<'a>,
     random: Xoshiro256PlusPlus,
-    another_fault: f64,
     slots: Vec<Option<Fault>>,
     ln_no_leak: f64,
     rows: Rows,
@@ -75,7 +77,6 @@ impl<'a> Chain<'a> {
         let mut chain = Self {
             problem,
             random: Xoshiro256PlusPlus::seed_from_u64(seed),
-            another_fault: super::knob("R", 0.5),
             slots: Vec::new(),
             ln_no_leak: 0.0,
             rows: Rows::default(),
@@ -141,7 +142,7 @@ impl<'a> Chain<'a> {
         for &index in offered {
             let kind = &self.problem.kinds[index];
             let free = kind.members - others.iter().filter(|&&other| other == index).count();
-            let ln_places = (self.another_fault * ways * free as f64).ln();
+            let ln_places = (ANOTHER_FAULT * ways * free as f64).ln();
             self.rows.weigh_levels(kind, self.problem);
             self.chances.push(ln_places + ln_sum_exp(&self.rows.levels));
             self.silent.push(ln_places + kind.ln_silent);

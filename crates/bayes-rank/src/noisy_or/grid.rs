@@ -2,8 +2,12 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::knob;
 use etiology_numeric::ln_sum_exp;
+
+/// The prior probability that runs fail by themselves at all.
+const LEAKY: f64 = 0.15;
+/// Below this leak, every order of magnitude is as likely as any other; above it, they fall off.
+const LARGE_LEAK: f64 = 0.01;
 
 /// Levels of a probability of passing, with their prior.
 pub(super) struct Grid {
@@ -14,20 +18,17 @@ pub(super) struct Grid {
 impl Grid {
     /// For a fault's goodness, where at most `failed` of `runs` go through one component and fail.
     ///
-    /// The chance of breaking is `sin² φ`. Even steps in `φ` are equally hard to tell apart; near zero
+    /// The chance of breaking is `sin² φ`, with `φ` uniform (Jeffreys' prior).
+    /// Even steps in `φ` are equally hard to tell apart; near zero
     /// they become geometric, down to a chance that would seldom show in all the runs.
     pub(super) fn goodness(failed: usize, runs: usize) -> Self {
         let step = FRAC_PI_2 / (1.5 * (failed as f64).sqrt()).clamp(10.0, 200.0);
         let (mut upper, floor) = (FRAC_PI_2, (0.1 / runs.max(10) as f64).sqrt());
-        let (a, b) = (knob("A", 0.5), knob("B", 0.5));
         let mut levels = Vec::new();
         while upper > 0.0 {
             let lower = if upper < floor { 0.0 } else { upper - step.min(upper / 3.0) };
             let breaks = ((upper + lower) / 2.0).sin().powi(2);
-            levels.push((
-                breaks,
-                (upper - lower) * breaks.powf(a - 0.5) * (1.0 - breaks).powf(b - 0.5),
-            ));
+            levels.push((breaks, upper - lower));
             upper = lower;
         }
         Self::new(&levels)
@@ -39,11 +40,9 @@ impl Grid {
         let lowest = (0.1 / runs as f64).min(1e-3);
         let leaks = std::iter::successors(Some(0.5), |leak| Some(leak / ratio))
             .take_while(|&leak| leak > lowest);
-        let typical = knob("TYP", 0.01);
-        let mut levels: Vec<_> = leaks.map(|leak| (leak, 1.0 / (1.0 + leak / typical))).collect();
+        let mut levels: Vec<_> = leaks.map(|leak| (leak, 1.0 / (1.0 + leak / LARGE_LEAK))).collect();
         let flaky: f64 = levels.iter().map(|level| level.1).sum();
-        let share = knob("FLAKY", 0.2);
-        levels.push((lowest / 100.0, flaky * (1.0 - share) / share));
+        levels.push((lowest / 100.0, flaky * (1.0 - LEAKY) / LEAKY));
         Self::new(&levels)
     }
 

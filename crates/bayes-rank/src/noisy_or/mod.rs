@@ -12,9 +12,9 @@ use crate::columns::Columns;
 use crate::{Diagnoser, Diagnosis, Observations, RankError, Ranking, Similarity};
 use posterior::Posterior;
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+/// The probability that the failing runs of a hit spectrum are variants of one test. The spectrum cannot
+/// show this, so it is never updated.
+const ONE_TEST_REPEATED: f64 = 0.15;
 
 /// Gives each component its probability of having caused a failure.
 ///
@@ -96,22 +96,24 @@ impl Diagnoser for NoisyOr {
 }
 
 /// Mixes in the posterior of one fault given one failure, of which the failing runs are all copies.
+///
+/// Its likelihood is the share of a component's runs that fail times the share of the failing runs that
+/// go through it, which is the square of its Ochiai coefficient.
 fn allow_for_one_test_repeated(posterior: &mut Posterior, table: &Columns) {
     let total = Tally { failed: table.runs.len(), passed: table.passed };
     if total.failed == 0 {
         return;
     }
-    let (share, power) = (knob("EPS", 0.15), knob("KAPPA", 3.0));
     let weights = table.columns.iter().map(|column| {
         column.prior
             * column.members.len() as f64
-            * Similarity::Ochiai.score(column.tally, total).powf(power)
+            * Similarity::Ochiai.score(column.tally, total).powi(2)
     });
     let weights: Vec<f64> = weights.collect();
-    let scale = share / weights.iter().sum::<f64>();
-    posterior.diagnoses.values_mut().for_each(|probability| *probability *= 1.0 - share);
+    let scale = ONE_TEST_REPEATED / weights.iter().sum::<f64>();
+    posterior.diagnoses.values_mut().for_each(|probability| *probability *= 1.0 - ONE_TEST_REPEATED);
     for (column, weight) in weights.into_iter().enumerate() {
-        posterior.blame[column] = (1.0 - share) * posterior.blame[column] + scale * weight;
+        posterior.blame[column] = (1.0 - ONE_TEST_REPEATED) * posterior.blame[column] + scale * weight;
         if scale * weight > posterior::NEGLIGIBLE {
             *posterior.diagnoses.entry(vec![column]).or_default() += scale * weight;
         }

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use super::chain::{Chain, Sums};
 use super::kinds::Problem;
-use super::knob;
 use crate::columns::{Columns, mix};
 
 const CHAINS: usize = 4;
@@ -18,6 +17,9 @@ const SPARE_SLOTS: usize = 3;
 const MAX_GROWING_SWEEPS: usize = MAX_FAULTS;
 /// The expected number of faults in the kinds that are not weighed further.
 const IGNORED_BLAME: f64 = 0.01;
+/// Each chain's budgets. They count steps and not seconds, so that results are repeatable.
+const SURVEY_STEPS: f64 = 5e6;
+const WEIGHING_STEPS: f64 = 1e7;
 const MAX_SHORTLIST: usize = 256;
 /// Diagnoses less likely than this are not listed.
 pub(super) const NEGLIGIBLE: f64 = 1e-4;
@@ -44,14 +46,14 @@ impl Posterior {
         let slots = chains.par_iter_mut().map(|chain| grow(chain, &everything)).max().unwrap_or(0);
 
         let sweeps =
-            affordable(&problem, &chains, &everything, slots, knob("W1", 1e7)).clamp(2, 30);
+            affordable(&problem, &chains, &everything, slots, SURVEY_STEPS).clamp(2, 30);
         let survey = run(&mut chains, &everything, slots, sweeps);
         let mut blame = survey.blame;
         let shortlist = shortlist(&blame, &chains);
 
         let slots = (survey.most_faults + SPARE_SLOTS).min(MAX_FAULTS);
         let sweeps =
-            affordable(&problem, &chains, &shortlist, slots, knob("W2", 3e7)).clamp(10, 2_000);
+            affordable(&problem, &chains, &shortlist, slots, WEIGHING_STEPS).clamp(10, 2_000);
         let means = run(&mut chains, &shortlist, slots, sweeps);
         shortlist.iter().zip(means.blame).for_each(|(&kind, mean)| blame[kind] = mean);
 

@@ -8,6 +8,7 @@ mod location;
 mod source_map;
 mod stack_traces;
 mod test_code;
+mod under_test;
 
 use etiology_spectra::SuiteRun;
 
@@ -68,6 +69,7 @@ impl Priors {
         let mut priors = Self { factors: vec![1.0; count], reasons: vec![0; count] };
         let map = SourceMap::new(&run.spectrum);
         test_code::weigh(&mut priors, run, &map);
+        under_test::weigh(&mut priors, &run.spectrum, &map);
         stack_traces::weigh(&mut priors, &run.failures, &map);
         changes.weigh(&mut priors, &map);
         priors

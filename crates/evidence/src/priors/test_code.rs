@@ -7,10 +7,8 @@ use super::location::file_of_class;
 use super::source_map::{SourceMap, stem};
 use super::{Priors, Reason};
 
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
+/// Low enough that a test's own lines rank below code that a thousand passing tests share with it.
+const FACTOR: f64 = 1e-5;
 const FOLDERS: [&str; 4] = ["test", "tests", "__tests__", "spec"];
 const STEMS: [&str; 3] = ["test", "tests", "conftest"];
 const ENDINGS: [&str; 7] = ["_test", "_tests", "_spec", ".test", ".spec", "_unittest", "testcase"];
@@ -30,20 +28,7 @@ pub(super) fn weigh(priors: &mut Priors, run: &SuiteRun, map: &SourceMap) {
     let known = run.test_code.iter().filter(|&&component| component < priors.factors.len());
     known.for_each(|&component| is_test_code[component] = true);
     for (component, _) in is_test_code.iter().enumerate().filter(|flag| *flag.1) {
-        priors.scale(component, knob("TEST", 1e-4), Reason::TestCode);
-    }
-
-    let mut marked = HashSet::default();
-    for test in run.spectrum.failing_runs() {
-        let Some(class) = class_of(test.name()) else { continue };
-        let name = stem(&class);
-        let Some(subject) = ["test", "tests"].iter().find_map(|end| name.strip_suffix(end)) else { continue };
-        for (_, entries) in map.with_stem(subject) {
-            marked.extend(entries.iter().map(|entry| entry.component));
-        }
-    }
-    for component in marked {
-        priors.scale(component, knob("FOCAL", 1.0), Reason::UnderTest);
+        priors.scale(component, FACTOR, Reason::TestCode);
     }
 }
 

@@ -7,11 +7,9 @@
 mod listings;
 mod matrix;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use etiology_bayes_rank::Ranking;
-use etiology_spectra::{Failure, HitSpectrum, SuiteRun};
+use etiology_spectra::{Failure, SuiteRun};
 
 use crate::delimited::as_text;
 use crate::{Error, text};
@@ -112,16 +110,13 @@ fn check_agreement(tests: &[listings::Test], path: &Path, rows: &[matrix::Row], 
     }
 }
 
-/// Writes `ranking` as GZoltar writes its `ochiai.ranking.csv`.
-pub fn write_ranking(path: &Path, spectrum: &HitSpectrum, ranking: &Ranking) -> Result<(), Error> {
-    text::write_atomically(path, |out: &mut dyn Write| {
+/// Writes components and their scores, in the order given, as GZoltar writes its `ochiai.ranking.csv`.
+pub fn write_ranking<'a>(path: &Path, scores: impl IntoIterator<Item = (&'a str, f64)>) -> Result<(), Error> {
+    text::write_atomically(path, |out| {
         let mut table = csv::WriterBuilder::new().delimiter(b';').from_writer(out);
         table.write_record(["name", "suspiciousness_value"])?;
-        for suspect in &ranking.suspects {
-            let score = format!("{:?}", suspect.score);
-            for &component in &suspect.components {
-                table.write_record([&*as_text(spectrum.component_name(component)), &score])?;
-            }
+        for (name, score) in scores {
+            table.write_record([&*as_text(name), &format!("{score:?}")])?;
         }
         table.flush()
     })

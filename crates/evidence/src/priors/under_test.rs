@@ -1,0 +1,46 @@
+//! A unit test checks what one class or module does, and only passes through the rest.
+
+use std::collections::BTreeMap;
+
+use etiology_spectra::HitSpectrum;
+
+use super::source_map::{SourceMap, stem};
+use super::{Priors, Reason};
+
+/// For a file that every failing test is named after.
+const FACTOR: f64 = 20.0;
+
+/// Each failing test has an equal say, so that a fault that fails tests all over points nowhere.
+pub(super) fn weigh(priors: &mut Priors, spectrum: &HitSpectrum, map: &SourceMap) {
+    let mut votes = BTreeMap::<String, usize>::new();
+    for subject in spectrum.failing_runs().filter_map(|test| subject(test.name())) {
+        *votes.entry(subject).or_default() += 1;
+    }
+    let failed = spectrum.total().failed;
+    for (subject, votes) in votes {
+        let factor = FACTOR.powf(votes as f64 / failed as f64);
+        for entry in map.with_stem(&subject).flat_map(|(_, entries)| entries) {
+            if !priors.has(entry.component, Reason::TestCode) {
+                priors.scale(entry.component, factor, Reason::UnderTest);
+            }
+        }
+    }
+}
+
+/// What a test is named after, in lower case: `parser` for `demo.ParserTest#empty`, for
+/// `tests/test_parser.py::test_empty` and for `parser::tests::empty`.
+fn subject(test: &str) -> Option<String> {
+    let test = test.split(['[', '(']).next()?.to_lowercase();
+    let suite = match test.split_once('#') {
+        Some((class, _)) => class.split('$').next()?.rsplit('.').next()?,
+        None => match test.split_once("::") {
+            Some((file, _)) if file.ends_with(".py") => stem(file),
+            _ => {
+                let module = test.split_once("::tests::").or_else(|| test.split_once("::test::"))?.0;
+                return module.rsplit([':', ' ']).next().map(str::to_owned);
+            }
+        },
+    };
+    let subject = suite.strip_suffix("tests").or(suite.strip_suffix("test")).or(suite.strip_prefix("test"))?;
+    Some(subject.trim_matches('_').to_owned())
+}
