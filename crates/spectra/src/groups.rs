@@ -33,15 +33,8 @@ impl Groups {
     /// assert_eq!(groups.iter().collect::<Vec<_>>(), [&[0, 2][..], &[1], &[3]]);
     /// ```
     pub fn by_rows<'a>(count: usize, rows: impl IntoIterator<Item = &'a Hits>) -> Self {
-        let empty = Class {
-            size: 0,
-            split_by: 0,
-            split_into: 0,
-        };
-        let mut classes = vec![Class {
-            size: count as u32,
-            ..empty
-        }];
+        let empty = Class { size: 0, split_by: 0, split_into: 0 };
+        let mut classes = vec![Class { size: count as u32, ..empty }];
         let mut class_of = vec![0_u32; count];
         let mut unused: Vec<u32> = Vec::new();
         for (hits, row) in rows.into_iter().zip(1..) {
@@ -87,11 +80,7 @@ impl Groups {
             next_free[group] += 1;
             *class = group as u32;
         }
-        Self {
-            group_of,
-            members,
-            starts,
-        }
+        Self { group_of, members, starts }
     }
 
     /// How many groups there are.

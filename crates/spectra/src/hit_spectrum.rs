@@ -130,11 +130,7 @@ impl HitSpectrum {
             return Err(SpectrumError::TooLarge { what: "runs" });
         }
         let name = name.into();
-        self.runs.push(Run {
-            name,
-            outcome,
-            hits,
-        });
+        self.runs.push(Run { name, outcome, hits });
         Ok(())
     }
 
@@ -161,12 +157,7 @@ impl HitSpectrum {
             .map(|name| self.add_component(name))
             .collect::<Result<Vec<_>, _>>()?;
         let same_numbering = here.iter().copied().eq(0..here.len());
-        for Run {
-            name,
-            outcome,
-            mut hits,
-        } in other.runs
-        {
+        for Run { name, outcome, mut hits } in other.runs {
             if !same_numbering {
                 hits = hits.iter().map(|there| here[there]).collect();
             }
@@ -220,9 +211,7 @@ impl HitSpectrum {
     pub fn tallies(&self) -> Vec<Tally> {
         let mut tallies = vec![Tally::default(); self.components.len()];
         for run in &self.runs {
-            run.hits
-                .iter()
-                .for_each(|hit| tallies[hit].add(run.outcome));
+            run.hits.iter().for_each(|hit| tallies[hit].add(run.outcome));
         }
         tallies
     }

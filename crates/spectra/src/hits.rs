@@ -62,9 +62,9 @@ impl Hits {
     pub fn contains(&self, component: usize) -> bool {
         match &self.0 {
             Storage::List(list) => list.binary_search(&narrow(component)).is_ok(),
-            Storage::Bits { words, .. } => words
-                .get(component / 64)
-                .is_some_and(|word| word >> (component % 64) & 1 == 1),
+            Storage::Bits { words, .. } => {
+                words.get(component / 64).is_some_and(|word| word >> (component % 64) & 1 == 1)
+            }
         }
     }
 

@@ -41,9 +41,7 @@ impl Serialize for Hits {
 
 impl<'de> Deserialize<'de> for Hits {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Vec::<usize>::deserialize(deserializer)?
-            .into_iter()
-            .collect())
+        Ok(Vec::<usize>::deserialize(deserializer)?.into_iter().collect())
     }
 }
 
@@ -55,12 +53,7 @@ impl Serialize for HitSpectrum {
             hits: Cow::Borrowed(run.hits()),
         });
         let components = self.components().map(Cow::from).collect();
-        Stored {
-            version: VERSION,
-            components,
-            runs: runs.collect(),
-        }
-        .serialize(serializer)
+        Stored { version: VERSION, components, runs: runs.collect() }.serialize(serializer)
     }
 }
 
@@ -70,20 +63,11 @@ impl<'de> Deserialize<'de> for HitSpectrum {
         let mut spectrum = Self::new();
         for (index, name) in stored.components.iter().enumerate() {
             if spectrum.add_component(name).map_err(D::Error::custom)? != index {
-                return Err(D::Error::custom(format!(
-                    "component {name:?} is listed twice"
-                )));
+                return Err(D::Error::custom(format!("component {name:?} is listed twice")));
             }
         }
-        for StoredRun {
-            name,
-            outcome,
-            hits,
-        } in stored.runs
-        {
-            spectrum
-                .add_run(&name, outcome, hits.into_owned())
-                .map_err(D::Error::custom)?;
+        for StoredRun { name, outcome, hits } in stored.runs {
+            spectrum.add_run(&name, outcome, hits.into_owned()).map_err(D::Error::custom)?;
         }
         Ok(spectrum)
     }

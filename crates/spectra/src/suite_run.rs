@@ -48,9 +48,6 @@ impl SuiteRun {
 
 impl From<HitSpectrum> for SuiteRun {
     fn from(spectrum: HitSpectrum) -> Self {
-        Self {
-            spectrum,
-            ..Self::default()
-        }
+        Self { spectrum, ..Self::default() }
     }
 }

@@ -40,6 +40,11 @@ impl Conflicts {
         Self { edges, labels: (0..passed.len()).collect(), passed }
     }
 
+    /// The numbers that a hitting set may hold, ascending.
+    pub fn members(&self) -> &[usize] {
+        &self.labels
+    }
+
     /// The members of each conflict, ascending.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = impl Iterator<Item = usize>> {
         self.edges.iter().map(|edge| edge.iter().map(|vertex| self.labels[vertex]))

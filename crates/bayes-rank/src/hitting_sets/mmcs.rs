@@ -14,13 +14,16 @@ pub struct Mmcs {
 }
 
 impl Default for Mmcs {
-    /// Sets of up to 2,000 members, and 2·10¹⁰ steps.
+    /// Sets of up to 2,000 members, and [`EFFORT`](Self::EFFORT) steps.
     fn default() -> Self {
-        Self { max_size: MAX_SIZE, effort: 20_000_000_000 }
+        Self { max_size: MAX_SIZE, effort: Self::EFFORT }
     }
 }
 
 impl Mmcs {
+    /// The steps after which a search ends by default.
+    pub const EFFORT: u64 = 20_000_000_000;
+
     /// Leaves out the sets of more than `max_size` members.
     #[must_use]
     pub fn max_size(self, max_size: usize) -> Self {

@@ -40,7 +40,8 @@ impl Grid {
         let lowest = (0.1 / runs as f64).min(1e-3);
         let leaks = std::iter::successors(Some(0.5), |leak| Some(leak / ratio))
             .take_while(|&leak| leak > lowest);
-        let mut levels: Vec<_> = leaks.map(|leak| (leak, 1.0 / (1.0 + leak / LARGE_LEAK))).collect();
+        let mut levels: Vec<_> =
+            leaks.map(|leak| (leak, 1.0 / (1.0 + leak / LARGE_LEAK))).collect();
         let flaky: f64 = levels.iter().map(|level| level.1).sum();
         levels.push((lowest / 100.0, flaky * (1.0 - LEAKY) / LEAKY));
         Self::new(&levels)

@@ -111,9 +111,13 @@ fn allow_for_one_test_repeated(posterior: &mut Posterior, table: &Columns) {
     });
     let weights: Vec<f64> = weights.collect();
     let scale = ONE_TEST_REPEATED / weights.iter().sum::<f64>();
-    posterior.diagnoses.values_mut().for_each(|probability| *probability *= 1.0 - ONE_TEST_REPEATED);
+    posterior
+        .diagnoses
+        .values_mut()
+        .for_each(|probability| *probability *= 1.0 - ONE_TEST_REPEATED);
     for (column, weight) in weights.into_iter().enumerate() {
-        posterior.blame[column] = (1.0 - ONE_TEST_REPEATED) * posterior.blame[column] + scale * weight;
+        posterior.blame[column] =
+            (1.0 - ONE_TEST_REPEATED) * posterior.blame[column] + scale * weight;
         if scale * weight > posterior::NEGLIGIBLE {
             *posterior.diagnoses.entry(vec![column]).or_default() += scale * weight;
         }

@@ -45,8 +45,7 @@ impl Posterior {
             (0..CHAINS as u64).map(|chain| Chain::new(&problem, mix(seed, chain))).collect();
         let slots = chains.par_iter_mut().map(|chain| grow(chain, &everything)).max().unwrap_or(0);
 
-        let sweeps =
-            affordable(&problem, &chains, &everything, slots, SURVEY_STEPS).clamp(2, 30);
+        let sweeps = affordable(&problem, &chains, &everything, slots, SURVEY_STEPS).clamp(2, 30);
         let survey = run(&mut chains, &everything, slots, sweeps);
         let mut blame = survey.blame;
         let shortlist = shortlist(&blame, &chains);

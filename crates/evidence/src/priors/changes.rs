@@ -72,21 +72,31 @@ impl Changes {
 
     /// Whether this line is new or was edited.
     pub fn contains(&self, path: &str, line: u32) -> bool {
-        self.files.get(path).is_some_and(|file| file.added.iter().any(|&(first, last)| (first..=last).contains(&line)))
+        self.files.get(path).is_some_and(|file| {
+            file.added.iter().any(|&(first, last)| (first..=last).contains(&line))
+        })
     }
 
     pub(super) fn weigh(&self, priors: &mut Priors, map: &SourceMap) {
         let mut marks = BTreeMap::new();
         for (path, file) in &self.files {
             for entries in map.find(path) {
-                let added = file.added.iter().map(|&(first, last)| (first.saturating_sub(NEAR), last.saturating_add(NEAR)));
-                let deleted = file.after_deletion.iter().map(|&line| (line.saturating_sub(NEAR), line.saturating_add(NEAR - 1)));
-                let near = added.chain(deleted).flat_map(|(first, last)| on_lines(entries, first, last));
+                let added = file
+                    .added
+                    .iter()
+                    .map(|&(first, last)| (first.saturating_sub(NEAR), last.saturating_add(NEAR)));
+                let deleted = file
+                    .after_deletion
+                    .iter()
+                    .map(|&line| (line.saturating_sub(NEAR), line.saturating_add(NEAR - 1)));
+                let near =
+                    added.chain(deleted).flat_map(|(first, last)| on_lines(entries, first, last));
                 // Of a component without a line, all that is known is that its file changed.
                 for entry in near.chain(entries.iter().take_while(|entry| entry.line.is_none())) {
                     marks.entry(entry.component).or_insert(Reason::NearChange);
                 }
-                let changed = file.added.iter().flat_map(|&(first, last)| on_lines(entries, first, last));
+                let changed =
+                    file.added.iter().flat_map(|&(first, last)| on_lines(entries, first, last));
                 marks.extend(changed.map(|entry| (entry.component, Reason::Changed)));
             }
         }
@@ -94,7 +104,11 @@ impl Changes {
         let others = priors.factors.len().saturating_sub(changed);
         let factor = (ODDS * others as f64 / changed as f64).clamp(ODDS, MAX_FACTOR);
         for (component, reason) in marks {
-            priors.scale(component, if reason == Reason::Changed { factor } else { factor.sqrt() }, reason);
+            priors.scale(
+                component,
+                if reason == Reason::Changed { factor } else { factor.sqrt() },
+                reason,
+            );
         }
     }
 }
@@ -102,7 +116,8 @@ impl Changes {
 /// From `@@ -7,2 +8,3 @@`: the number of old lines, the first new line, and the number of new lines.
 fn hunk(header: &str) -> Option<(u32, u32, u32)> {
     let (old, new) = header.strip_prefix("@@ -")?.split_once(" @@")?.0.split_once(" +")?;
-    let length = |range: &str| range.split_once(',').map_or(Some(1), |(_, length)| leading_number(length));
+    let length =
+        |range: &str| range.split_once(',').map_or(Some(1), |(_, length)| leading_number(length));
     // An empty range is given by the line before it.
     let first = leading_number(new)?.saturating_add(u32::from(length(new)? == 0));
     Some((length(old)?, first, length(new)?))

@@ -10,7 +10,8 @@ const FOREIGN: [&str; 4] = ["/rustc/", "/rustlib/", "/registry/src/", "/git/chec
 pub(super) fn frames(text: &str) -> Vec<Location<'_>> {
     // Java prints the root cause last.
     let causes = text.rsplit("Caused by: ");
-    let mut frames: Vec<_> = causes.flat_map(|cause| cause.lines().flat_map(frames_of_line)).collect();
+    let mut frames: Vec<_> =
+        causes.flat_map(|cause| cause.lines().flat_map(frames_of_line)).collect();
     frames.retain(|frame| !FOREIGN.iter().any(|marker| frame.file.contains(marker)));
     // Python prints the innermost frame last.
     if frames.first().is_some_and(|frame| frame.file.ends_with(".py")) {
@@ -22,7 +23,10 @@ pub(super) fn frames(text: &str) -> Vec<Location<'_>> {
 fn frames_of_line(line: &str) -> Vec<Location<'_>> {
     match python(line) {
         Some(frame) => vec![frame],
-        None => line.split_whitespace().filter_map(|word| java(word).or_else(|| path_and_line(word))).collect(),
+        None => line
+            .split_whitespace()
+            .filter_map(|word| java(word).or_else(|| path_and_line(word)))
+            .collect(),
     }
 }
 
@@ -47,9 +51,14 @@ fn java(word: &str) -> Option<Location<'_>> {
 /// `app/sum.py:9:`, `./src/lib.rs:10:5` or `(C:\app\sum.js:3:1)`
 fn path_and_line(word: &str) -> Option<Location<'_>> {
     let word = word.trim_start_matches(['(', '[', '\'', '"']).trim_start_matches("file://");
-    let (end, line) = word.match_indices(':').find_map(|(at, _)| Some((at, leading_number(&word[at + 1..])?)))?;
+    let (end, line) =
+        word.match_indices(':').find_map(|(at, _)| Some((at, leading_number(&word[at + 1..])?)))?;
     let extension = word[..end].rsplit_once('.')?.1;
-    extension.starts_with(char::is_alphabetic).then(|| Location { file: slashed(&word[..end]), line: Some(line), function: None })
+    extension.starts_with(char::is_alphabetic).then(|| Location {
+        file: slashed(&word[..end]),
+        line: Some(line),
+        function: None,
+    })
 }
 
 pub(super) fn leading_number(text: &str) -> Option<u32> {

@@ -27,13 +27,19 @@ impl<'a> Location<'a> {
     /// Reads `file:line`, or a name as GZoltar writes it: `package$Class#method(types):line` with or
     /// without the line, or the older `package.Class#line`.
     pub fn parse(name: &'a str) -> Option<Self> {
-        let numbered = name.rsplit_once([':', '#']).and_then(|(rest, line)| Some((rest, line.parse().ok()?)));
+        let numbered =
+            name.rsplit_once([':', '#']).and_then(|(rest, line)| Some((rest, line.parse().ok()?)));
         let (rest, line) = numbered.map_or((name, None), |(rest, line)| (rest, Some(line)));
         let is_java = name.contains('#') && !rest.contains(['/', '\\']);
         if !is_java {
-            return line.filter(|_| !rest.is_empty()).map(|_| Self { file: slashed(rest), line, function: None });
+            return line.filter(|_| !rest.is_empty()).map(|_| Self {
+                file: slashed(rest),
+                line,
+                function: None,
+            });
         }
-        let (class, method) = rest.split_once('#').map_or((rest, None), |(class, method)| (class, Some(method)));
+        let (class, method) =
+            rest.split_once('#').map_or((rest, None), |(class, method)| (class, Some(method)));
         // Only the newer form, which always has a method, ends the package with a dollar.
         let class = if method.is_some() { class.replacen('$', ".", 1) } else { class.to_owned() };
         let function = method.and_then(|method| method.split('(').next());

@@ -18,7 +18,6 @@ use source_map::SourceMap;
 
 /// Why a component is more or less suspect than others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Reason {
     /// A failure was raised here: it is the innermost frame of a stack trace, outside test code.
     Raised,
@@ -37,7 +36,15 @@ pub enum Reason {
 }
 
 impl Reason {
-    const ALL: [Self; 7] = [Self::Raised, Self::OnStack, Self::BeforeFrame, Self::Changed, Self::NearChange, Self::TestCode, Self::UnderTest];
+    const ALL: [Self; 7] = [
+        Self::Raised,
+        Self::OnStack,
+        Self::BeforeFrame,
+        Self::Changed,
+        Self::NearChange,
+        Self::TestCode,
+        Self::UnderTest,
+    ];
 }
 
 /// A factor on the prior odds of each component of a suite's spectrum, with the reasons for it.

@@ -43,9 +43,14 @@ impl<'a> SourceMap<'a> {
     }
 
     /// The files with this name, less its folder and extension, in any case.
-    pub(super) fn with_stem(&self, stem: &str) -> impl Iterator<Item = (&str, &[Entry<'a>])> + use<'_, 'a> {
+    pub(super) fn with_stem(
+        &self,
+        stem: &str,
+    ) -> impl Iterator<Item = (&str, &[Entry<'a>])> + use<'_, 'a> {
         let indices = self.by_stem.get(&stem.to_lowercase()).into_iter().flatten();
-        indices.filter_map(|&index| self.files.get_index(index)).map(|(file, entries)| (&**file, &entries[..]))
+        indices
+            .filter_map(|&index| self.files.get_index(index))
+            .map(|(file, entries)| (&**file, &entries[..]))
     }
 
     /// The components of the files that `path` may mean: those that it ends in or that end in it, and
@@ -56,9 +61,14 @@ impl<'a> SourceMap<'a> {
         }
         let shared = |file: &str| {
             let mut parts = file.rsplit('/').zip(path.rsplit('/'));
-            parts.try_fold(0, |count, (ours, theirs)| ours.eq_ignore_ascii_case(theirs).then_some(count + 1))
+            parts.try_fold(0, |count, (ours, theirs)| {
+                ours.eq_ignore_ascii_case(theirs).then_some(count + 1)
+            })
         };
-        let matches: Vec<_> = self.with_stem(stem(path)).filter_map(|(file, entries)| Some((shared(file)?, entries))).collect();
+        let matches: Vec<_> = self
+            .with_stem(stem(path))
+            .filter_map(|(file, entries)| Some((shared(file)?, entries)))
+            .collect();
         let most = matches.iter().map(|found| found.0).max();
         matches.into_iter().filter(|found| Some(found.0) == most).map(|found| found.1).collect()
     }

@@ -37,12 +37,16 @@ pub(super) fn weigh(priors: &mut Priors, failures: &[Failure], map: &SourceMap) 
 fn marks(text: &str, priors: &Priors, map: &SourceMap) -> BTreeMap<usize, (u32, Reason)> {
     let mut marks = BTreeMap::new();
     let mut seen = HashSet::default();
-    for frame in frames(text).into_iter().filter(|frame| seen.insert((frame.file.clone(), frame.line))) {
-        let ((at, before), reason) = if marks.is_empty() { (INNERMOST, Reason::Raised) } else { (OUTER, Reason::OnStack) };
+    for frame in
+        frames(text).into_iter().filter(|frame| seen.insert((frame.file.clone(), frame.line)))
+    {
+        let ((at, before), reason) =
+            if marks.is_empty() { (INNERMOST, Reason::Raised) } else { (OUTER, Reason::OnStack) };
         let entries = map.find(&frame.file).into_iter().flat_map(|entries| around(&frame, entries));
         for entry in entries.filter(|entry| !priors.has(entry.component, Reason::TestCode)) {
             let is_frame = entry.line.is_none() || entry.line == frame.line;
-            let (factor, reason) = if is_frame { (at, reason) } else { (before, Reason::BeforeFrame) };
+            let (factor, reason) =
+                if is_frame { (at, reason) } else { (before, Reason::BeforeFrame) };
             let mark = marks.entry(entry.component).or_insert((factor, reason));
             *mark = (mark.0.max(factor), mark.1.min(reason));
         }
@@ -51,12 +55,25 @@ fn marks(text: &str, priors: &Priors, map: &SourceMap) -> BTreeMap<usize, (u32, 
 }
 
 /// The frame's line and those before it, or its method where components are whole methods.
-fn around<'e, 'a>(frame: &'e Location, entries: &'e [Entry<'a>]) -> impl Iterator<Item = &'e Entry<'a>> {
+fn around<'e, 'a>(
+    frame: &'e Location,
+    entries: &'e [Entry<'a>],
+) -> impl Iterator<Item = &'e Entry<'a>> {
     let line = frame.line.unwrap_or(0);
     let lines = on_lines(entries, line.saturating_sub(LINES_BEFORE), line);
-    let own_function = lines.last().filter(|last| last.line == frame.line).map_or(frame.function, |last| last.function);
-    let lines = lines.iter().filter(move |entry| entry.function.is_none() || entry.function == own_function);
+    let own_function = lines
+        .last()
+        .filter(|last| last.line == frame.line)
+        .map_or(frame.function, |last| last.function);
+    let lines = lines
+        .iter()
+        .filter(move |entry| entry.function.is_none() || entry.function == own_function);
     let methods = entries.iter().take_while(|entry| entry.line.is_none());
-    let is_frame = |entry: &&Entry| entry.function.zip(frame.function).is_some_and(|(ours, theirs)| ours.eq_ignore_ascii_case(theirs));
+    let is_frame = |entry: &&Entry| {
+        entry
+            .function
+            .zip(frame.function)
+            .is_some_and(|(ours, theirs)| ours.eq_ignore_ascii_case(theirs))
+    };
     lines.chain(methods.filter(is_frame))
 }

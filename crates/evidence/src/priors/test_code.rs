@@ -15,12 +15,14 @@ const ENDINGS: [&str; 7] = ["_test", "_tests", "_spec", ".test", ".spec", "_unit
 
 pub(super) fn weigh(priors: &mut Priors, run: &SuiteRun, map: &SourceMap) {
     let class_of = |test: &str| Some(file_of_class(test.split_once('#')?.0).to_lowercase());
-    let test_classes: HashSet<String> = run.spectrum.runs().iter().filter_map(|test| class_of(test.name())).collect();
+    let test_classes: HashSet<String> =
+        run.spectrum.runs().iter().filter_map(|test| class_of(test.name())).collect();
     let mut is_test_code = vec![false; priors.factors.len()];
     for (file, entries) in map.files() {
         let path = file.to_lowercase();
         // Products have classes such as `ChiSquareTest`, so a class's name counts only if the tests have none.
-        let is_test_class = test_classes.contains(&path) || test_classes.is_empty() && is_named_as_test_class(file);
+        let is_test_class =
+            test_classes.contains(&path) || test_classes.is_empty() && is_named_as_test_class(file);
         if is_test_class || is_test_path(&path) {
             entries.iter().for_each(|entry| is_test_code[entry.component] = true);
         }
@@ -44,5 +46,7 @@ fn is_test_path(path: &str) -> bool {
 /// By the conventions of JUnit and Surefire.
 fn is_named_as_test_class(file: &str) -> bool {
     let name = stem(file);
-    name.ends_with("Test") || name.ends_with("Tests") || name.strip_prefix("Test").is_some_and(|rest| rest.starts_with(char::is_uppercase))
+    name.ends_with("Test")
+        || name.ends_with("Tests")
+        || name.strip_prefix("Test").is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }

@@ -36,11 +36,13 @@ fn subject(test: &str) -> Option<String> {
         None => match test.split_once("::") {
             Some((file, _)) if file.ends_with(".py") => stem(file),
             _ => {
-                let module = test.split_once("::tests::").or_else(|| test.split_once("::test::"))?.0;
+                let module =
+                    test.split_once("::tests::").or_else(|| test.split_once("::test::"))?.0;
                 return module.rsplit([':', ' ']).next().map(str::to_owned);
             }
         },
     };
-    let subject = suite.strip_suffix("tests").or(suite.strip_suffix("test")).or(suite.strip_prefix("test"))?;
+    let subject =
+        suite.strip_suffix("tests").or(suite.strip_suffix("test")).or(suite.strip_prefix("test"))?;
     Some(subject.trim_matches('_').to_owned())
 }

@@ -22,9 +22,12 @@ pub(super) struct Test {
 /// A spectrum with the components and no runs, and the component of each column.
 pub(super) fn components(path: &Path) -> Result<(HitSpectrum, Vec<usize>), Error> {
     let (text, mut spectrum) = (text::read(path)?, HitSpectrum::new());
-    let is_header = |line: &str| ["name", "component"].iter().any(|word| cell(line).eq_ignore_ascii_case(word));
+    let is_header =
+        |line: &str| ["name", "component"].iter().any(|word| cell(line).eq_ignore_ascii_case(word));
     let columns = rows(&text, is_header).map(|(line, name)| {
-        spectrum.add_component(&cell(name)).map_err(|error| Error::too_large(path, error).at_line(line))
+        spectrum
+            .add_component(&cell(name))
+            .map_err(|error| Error::too_large(path, error).at_line(line))
     });
     let columns: Vec<usize> = columns.collect::<Result<_, _>>()?;
     if columns.is_empty() {
@@ -36,7 +39,10 @@ pub(super) fn components(path: &Path) -> Result<(HitSpectrum, Vec<usize>), Error
 /// Lines of `name,outcome,runtime,stacktrace`.
 pub(super) fn tests(path: &Path) -> Result<Vec<Test>, Error> {
     let text = text::read(path)?;
-    let is_header = |line: &str| line.split(SEPARATORS).any(|name| cell(name).eq_ignore_ascii_case("outcome")) && test(0, line).is_none();
+    let is_header = |line: &str| {
+        line.split(SEPARATORS).any(|name| cell(name).eq_ignore_ascii_case("outcome"))
+            && test(0, line).is_none()
+    };
     let mut tests: Vec<Test> = Vec::new();
     for (line, row) in rows(&text, is_header) {
         match (test(line, row), tests.last_mut()) {
@@ -59,17 +65,27 @@ fn test(line: u64, row: &str) -> Option<Test> {
         let word = cell(cells.next()?);
         let is = |words: &[&str]| words.iter().any(|known| word.eq_ignore_ascii_case(known));
         let failed = is(&["fail", "failed", "error"]);
-        (failed || is(&["pass", "passed"])).then(|| (&row[..at], failed, cells.nth(1).unwrap_or_default()))
+        (failed || is(&["pass", "passed"]))
+            .then(|| (&row[..at], failed, cells.nth(1).unwrap_or_default()))
     });
     let first = outcomes.next()?;
-    let is_closed = |found: &(&str, bool, &str)| found.0.matches('[').count() <= found.0.matches(']').count();
-    let (name, failed, trace) = std::iter::once(first).chain(outcomes.take(100)).find(is_closed).unwrap_or(first);
-    Some(Test { line, name: cell(name).into(), outcome: Outcome::from_failed(failed), trace: cell(trace).into() })
+    let is_closed =
+        |found: &(&str, bool, &str)| found.0.matches('[').count() <= found.0.matches(']').count();
+    let (name, failed, trace) =
+        std::iter::once(first).chain(outcomes.take(100)).find(is_closed).unwrap_or(first);
+    Some(Test {
+        line,
+        name: cell(name).into(),
+        outcome: Outcome::from_failed(failed),
+        trace: cell(trace).into(),
+    })
 }
 
 /// The lines below the header, if there is one, that are not empty; each with its number.
 fn rows(text: &str, is_header: impl Fn(&str) -> bool) -> impl Iterator<Item = (u64, &str)> {
-    let is_filled = |row: &(u64, &str)| !row.1.chars().all(|c| c.is_whitespace() || c == '"' || SEPARATORS.contains(&c));
+    let is_filled = |row: &(u64, &str)| {
+        !row.1.chars().all(|c| c.is_whitespace() || c == '"' || SEPARATORS.contains(&c))
+    };
     let filled = (1..).zip(text.lines()).filter(is_filled);
     let header = filled.clone().take(HEADER_LINES).position(|row| is_header(row.1));
     filled.skip(header.map_or(0, |header| header + 1))

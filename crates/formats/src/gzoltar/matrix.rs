@@ -20,7 +20,11 @@ pub(super) fn read(path: &Path) -> Result<Vec<Row>, Error> {
         let (outcome, bytes) = match bytes.split_last() {
             Some((b'+', cells)) => (Outcome::Pass, cells),
             Some((b'-', cells)) => (Outcome::Fail, cells),
-            _ => return Err(refuse("does not end in + (passed) or - (failed); is it cut short?".into())),
+            _ => {
+                return Err(refuse(
+                    "does not end in + (passed) or - (failed); is it cut short?".into(),
+                ));
+            }
         };
         words.clear();
         let regular = regular_cells(bytes, &mut words);
@@ -41,11 +45,14 @@ fn regular_cells(bytes: &[u8], words: &mut Vec<u64>) -> usize {
     /// Gathers the four digits' bits in the top nibble.
     const GATHER: u64 = 1 << 60 | 1 << 45 | 1 << 30 | 1 << 15;
     for block in bytes.as_chunks::<128>().0 {
-        let fours = || block.as_chunks::<8>().0.iter().map(|four| u64::from_le_bytes(*four) ^ ZEROS);
+        let fours =
+            || block.as_chunks::<8>().0.iter().map(|four| u64::from_le_bytes(*four) ^ ZEROS);
         match fours().fold(0, |all, four| all | four) {
             0 => words.push(0),
             all if all & !DIGITS == 0 => {
-                words.push(fours().rev().fold(0, |word, four| word << 4 | four.wrapping_mul(GATHER) >> 60));
+                words.push(
+                    fours().rev().fold(0, |word, four| word << 4 | four.wrapping_mul(GATHER) >> 60),
+                );
             }
             _ => break,
         }

@@ -25,19 +25,25 @@ pub fn recognises(path: &Path) -> bool {
 
 /// The folder of the report that `path` belongs to.
 pub fn folder(path: &Path) -> Option<PathBuf> {
-    let has_report = |folder: &PathBuf| find(folder, MATRIX).or_else(|| find(folder, SPECTRA)).is_some();
+    let has_report =
+        |folder: &PathBuf| find(folder, MATRIX).or_else(|| find(folder, SPECTRA)).is_some();
     if path.is_dir() {
-        return [path.to_owned(), path.join("txt"), path.join("sfl/txt")].into_iter().find(has_report);
+        return [path.to_owned(), path.join("txt"), path.join("sfl/txt")]
+            .into_iter()
+            .find(has_report);
     }
     let name = text::plain_name(path);
-    let is_part = path.is_file() && [MATRIX, SPECTRA, TESTS].as_flattened().contains(&name.as_str());
+    let is_part =
+        path.is_file() && [MATRIX, SPECTRA, TESTS].as_flattened().contains(&name.as_str());
     // One of these names alone could be a file of any format.
-    let is_whole = |folder: &PathBuf| find(folder, MATRIX).and_then(|_| find(folder, SPECTRA)).is_some();
+    let is_whole =
+        |folder: &PathBuf| find(folder, MATRIX).and_then(|_| find(folder, SPECTRA)).is_some();
     path.parent().filter(|_| is_part).map(Path::to_owned).filter(is_whole)
 }
 
 fn find(folder: &Path, names: [&str; 2]) -> Option<PathBuf> {
-    let paths = names.into_iter().flat_map(|name| [folder.join(name), folder.join(format!("{name}.gz"))]);
+    let paths =
+        names.into_iter().flat_map(|name| [folder.join(name), folder.join(format!("{name}.gz"))]);
     paths.into_iter().find(|path| path.is_file())
 }
 
@@ -63,7 +69,10 @@ pub fn read(path: &Path) -> Result<SuiteRun, Error> {
     let tests_path = find(&folder, TESTS);
     let (listed, rows) = rayon::join(
         || -> Result<_, Error> {
-            Ok((listings::components(&spectra_path)?, tests_path.as_deref().map(listings::tests).transpose()?))
+            Ok((
+                listings::components(&spectra_path)?,
+                tests_path.as_deref().map(listings::tests).transpose()?,
+            ))
         },
         || matrix::read(&matrix_path),
     );
@@ -71,7 +80,8 @@ pub fn read(path: &Path) -> Result<SuiteRun, Error> {
 
     if let Some(row) = rows.iter().find(|row| row.cells != columns.len()) {
         let (cells, names, list) = (row.cells, columns.len(), spectra_path.display());
-        let message = format!("has {cells} cells, but {list} names {names} components; use files of one run");
+        let message =
+            format!("has {cells} cells, but {list} names {names} components; use files of one run");
         return Err(Error::malformed(&matrix_path, message).at_line(row.line));
     }
     if let (Some(tests), Some(tests_path)) = (&tests, &tests_path) {
@@ -82,8 +92,15 @@ pub fn read(path: &Path) -> Result<SuiteRun, Error> {
     let has_repeats = columns.len() > run.spectrum.component_count();
     let mut tests = tests.into_iter().flatten();
     for (row, number) in rows.into_iter().zip(1..) {
-        let (name, trace) = tests.next().map_or_else(|| (format!("test {number}"), String::new()), |test| (test.name, test.trace));
-        let hits = if has_repeats { row.hits.iter().map(|cell| columns[cell]).collect() } else { row.hits };
+        let (name, trace) = tests.next().map_or_else(
+            || (format!("test {number}"), String::new()),
+            |test| (test.name, test.trace),
+        );
+        let hits = if has_repeats {
+            row.hits.iter().map(|cell| columns[cell]).collect()
+        } else {
+            row.hits
+        };
         let added = run.spectrum.add_run(&name, row.outcome, hits);
         added.map_err(|error| Error::too_large(&matrix_path, error).at_line(row.line))?;
         if row.outcome.is_fail() && !trace.is_empty() {
@@ -93,17 +110,25 @@ pub fn read(path: &Path) -> Result<SuiteRun, Error> {
     Ok(run)
 }
 
-fn check_agreement(tests: &[listings::Test], path: &Path, rows: &[matrix::Row], matrix: &Path) -> Result<(), Error> {
+fn check_agreement(
+    tests: &[listings::Test],
+    path: &Path,
+    rows: &[matrix::Row],
+    matrix: &Path,
+) -> Result<(), Error> {
     let matrix = matrix.display();
     if tests.len() != rows.len() {
         let (tests, rows) = (tests.len(), rows.len());
-        let message = format!("lists {tests} tests, but {matrix} has {rows} rows; use files of one run");
+        let message =
+            format!("lists {tests} tests, but {matrix} has {rows} rows; use files of one run");
         return Err(Error::malformed(path, message));
     }
     match tests.iter().zip(rows).find(|(test, row)| test.outcome != row.outcome) {
         Some((test, row)) => {
             let (name, line) = (&test.name, row.line);
-            let message = format!("{name:?} has the other outcome on line {line} of {matrix}; use files of one run, in their order");
+            let message = format!(
+                "{name:?} has the other outcome on line {line} of {matrix}; use files of one run, in their order"
+            );
             Err(Error::ambiguous(path, message).at_line(test.line))
         }
         None => Ok(()),
@@ -111,7 +136,10 @@ fn check_agreement(tests: &[listings::Test], path: &Path, rows: &[matrix::Row], 
 }
 
 /// Writes components and their scores, in the order given, as GZoltar writes its `ochiai.ranking.csv`.
-pub fn write_ranking<'a>(path: &Path, scores: impl IntoIterator<Item = (&'a str, f64)>) -> Result<(), Error> {
+pub fn write_ranking<'a>(
+    path: &Path,
+    scores: impl IntoIterator<Item = (&'a str, f64)>,
+) -> Result<(), Error> {
     text::write_atomically(path, |out| {
         let mut table = csv::WriterBuilder::new().delimiter(b';').from_writer(out);
         table.write_record(["name", "suspiciousness_value"])?;

@@ -14,7 +14,8 @@ pub fn recognises(path: &Path) -> bool {
     let head = text::head(path, 1 << 16).unwrap_or_default();
     let mut lines = head.lines().map(|line| line.split('#').next().unwrap_or_default().trim());
     let is_edge = |line: &str| {
-        line.bytes().all(|byte| byte.is_ascii_digit() || SPACING.contains(&byte)) && line.contains(|c: char| c.is_ascii_digit())
+        line.bytes().all(|byte| byte.is_ascii_digit() || SPACING.contains(&byte))
+            && line.contains(|c: char| c.is_ascii_digit())
     };
     lines.find(|line| !line.is_empty()).is_some_and(is_edge)
 }
@@ -36,7 +37,10 @@ pub fn read(path: &Path) -> Result<Conflicts, Error> {
         let vertices = words.map(|word| {
             str::from_utf8(word).ok().and_then(|word| word.parse().ok()).ok_or_else(|| {
                 let shown = String::from_utf8_lossy(&word[..word.len().min(30)]);
-                let message = format!("{shown:?} is not a vertex; write whole numbers from 0 to {}", usize::MAX);
+                let message = format!(
+                    "{shown:?} is not a vertex; write whole numbers from 0 to {}",
+                    usize::MAX
+                );
                 Error::malformed(path, message).at_line(line)
             })
         });

@@ -1,11 +1,226 @@
-//! A command that is not built yet.
+//! `etiology locate`: which component is at fault?
+
+mod changes;
+pub(crate) mod input;
+mod sources;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use etiology_bayes_rank::{Barinel, Diagnoser, GoodnessModels, NoisyOr, Observations, Similarity};
+use etiology_evidence::priors::Priors;
+use etiology_formats::{gzoltar, text};
+use etiology_report::locate::{Case, LocateView, Method, RunKind, ServicesView};
+use etiology_spectra::{StateSpectrum, SuiteRun};
+
+use super::goodness::ModelArgs;
+use super::output::{Output, usage};
+use super::suite::SuiteArgs;
+use changes::ChangeArgs;
+use input::{Input, InputArgs};
+use sources::Sources;
+
+const EXAMPLES: &str = "Examples:
+  etiology locate --cargo --since main
+  etiology locate coverage.json --junit junit.xml --html locate.html
+  etiology locate spans.json --baseline healthy.json
+  etiology locate activations.csv --feedback feedback.csv";
 
 #[derive(clap::Args, Debug)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
+    /// Files or folders of one run: GZoltar, coverage.py, LCOV, TCM, MHS2, traces or state spectra
+    #[arg(value_name = "INPUT", required_unless_present = "runner", conflicts_with = "runner")]
+    inputs: Vec<PathBuf>,
+    /// How to rank
+    #[arg(long, value_enum, default_value_t = MethodName::Bayes)]
+    method: MethodName,
+    /// List this many components [default: a few, and all in JSON]
+    #[arg(long, value_name = "N")]
+    top: Option<NonZeroUsize>,
+    /// The project's folder, for source lines and git [default: this folder, or the input's]
+    #[arg(long, value_name = "FOLDER")]
+    root: Option<PathBuf>,
+    /// Rank by coverage alone: ignore stack traces, test code and the tests' names
+    #[arg(long, conflicts_with_all = ["since", "diff"])]
+    no_priors: bool,
     #[command(flatten)]
-    output: super::output::Output,
+    changes: ChangeArgs,
+    #[command(flatten)]
+    suite: SuiteArgs,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    models: ModelArgs,
+    #[command(flatten)]
+    output: Output,
+    /// Also write the ranking as GZoltar's CSV
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    csv: Option<PathBuf>,
+    /// Also write the first suspects as SARIF, for code review tools
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    sarif: Option<PathBuf>,
 }
 
-pub(crate) fn run(_: &Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq)]
+enum MethodName {
+    /// Calibrated probabilities, for any number of faults and flaky runs
+    Bayes,
+    /// The NFGE paper's rule, over minimal hitting sets
+    Barinel,
+    /// Ochiai's coefficient
+    Ochiai,
+    /// D*, with the exponent 2
+    Dstar,
+    /// Tarantula's coefficient
+    Tarantula,
+    /// The coefficient Op2
+    Op2,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+    let method = args.method();
+    if args.changes.any_given() && method != Method::Bayes {
+        return Err(usage("--since and --diff are priors, which only --method bayes takes"));
+    }
+    let models = args.models.load(method == Method::Barinel, &args.input.hints())?;
+    if models.is_some() && matches!(method, Method::Similarity(_)) {
+        return Err(usage("--feedback and --models need --method bayes or barinel"));
+    }
+    let mut sources = Sources::new(args.root.as_deref(), &args.inputs)?;
+    // A mistyped revision is better found before the tests run than after.
+    let changes = args.changes.read(sources.root())?;
+    let input = if args.inputs.is_empty() {
+        args.input.refuse_all()?;
+        let suite = args.suite.run()?.ok_or_else(|| usage("give an INPUT, --cargo or --pytest"))?;
+        sources.prefer(suite.root);
+        Input::Tests(suite.run)
+    } else {
+        args.input.load(&args.inputs)?
+    };
+
+    match (input, models) {
+        (Input::Tests(_), Some(_)) => Err(usage(
+            "--feedback and --models need state spectra or traces; coverage has no state",
+        )),
+        (Input::Tests(mut run), None) => {
+            let priors =
+                (method == Method::Bayes && !args.no_priors).then(|| Priors::new(&run, &changes));
+            run.warnings.extend(priors.as_ref().and_then(|priors| args.changes.warning(priors)));
+            args.rank_hits(&run, priors.as_ref(), RunKind::Test, &sources)
+        }
+        _ if args.changes.any_given() => {
+            Err(usage("--since and --diff need the coverage of tests"))
+        }
+        (Input::States(states), models) => args.rank_states(&states, models, Vec::new(), &sources),
+        (Input::Traces(analysis), None) if method == Method::Bayes => {
+            if args.sarif.is_some() {
+                return Err(usage("--sarif points at source lines, which traces do not have"));
+            }
+            let view = ServicesView::new(&analysis, args.top());
+            args.output.emit(&view)?;
+            Ok(args.csv.iter().try_for_each(|path| gzoltar::write_ranking(path, view.scores()))?)
+        }
+        (Input::Traces(analysis), None) => {
+            let run =
+                SuiteRun { warnings: analysis.warnings.clone(), ..analysis.hit_spectrum()?.into() };
+            args.rank_hits(&run, None, RunKind::Transaction, &sources)
+        }
+        (Input::Traces(analysis), models) => {
+            args.rank_states(&analysis.state_spectrum()?, models, analysis.warnings, &sources)
+        }
+    }
+}
+
+impl Args {
+    fn method(&self) -> Method {
+        match self.method {
+            MethodName::Bayes => Method::Bayes,
+            MethodName::Barinel => Method::Barinel,
+            MethodName::Ochiai => Method::Similarity(Similarity::Ochiai),
+            MethodName::Dstar => Method::Similarity(Similarity::DStar),
+            MethodName::Tarantula => Method::Similarity(Similarity::Tarantula),
+            MethodName::Op2 => Method::Similarity(Similarity::Op2),
+        }
+    }
+
+    fn diagnoser(&self) -> Box<dyn Diagnoser> {
+        match self.method() {
+            Method::Bayes => Box::new(NoisyOr::default().seed(self.output.seed)),
+            Method::Barinel => Box::new(Barinel::default()),
+            Method::Similarity(coefficient) => Box::new(coefficient),
+        }
+    }
+
+    fn top(&self) -> Option<usize> {
+        self.top.map(NonZeroUsize::get)
+    }
+
+    fn rank_hits(
+        &self,
+        run: &SuiteRun,
+        priors: Option<&Priors>,
+        runs: RunKind,
+        sources: &Sources,
+    ) -> anyhow::Result<()> {
+        let mut observations = Observations::from_hits(&run.spectrum);
+        if let Some(priors) = priors {
+            observations = observations.with_priors(priors.factors().to_vec())?;
+        }
+        self.report(&Case {
+            spectrum: &run.spectrum,
+            ranking: &self.diagnoser().diagnose(&observations)?,
+            method: self.method(),
+            runs,
+            priors,
+            modelled: &[],
+            source: &|file| sources.find(file),
+            warnings: &run.warnings,
+        })
+    }
+
+    fn rank_states(
+        &self,
+        states: &StateSpectrum,
+        models: Option<GoodnessModels>,
+        mut warnings: Vec<String>,
+        sources: &Sources,
+    ) -> anyhow::Result<()> {
+        let has_models = models.is_some();
+        let models = models.unwrap_or_default();
+        let observations = Observations::from_states(states, &models)?;
+        let spectrum = observations.spectrum();
+        let modelled: Vec<usize> =
+            models.iter().filter_map(|(name, _)| spectrum.component_index(name)).collect();
+        if has_models && modelled.is_empty() {
+            warnings.push(
+                "the feedback is about none of these components, so their state is not used"
+                    .to_owned(),
+            );
+        }
+        self.report(&Case {
+            spectrum,
+            ranking: &self.diagnoser().diagnose(&observations)?,
+            method: self.method(),
+            runs: RunKind::Transaction,
+            priors: None,
+            modelled: &modelled,
+            source: &|file| sources.find(file),
+            warnings: &warnings,
+        })
+    }
+
+    fn report(&self, case: &Case) -> anyhow::Result<()> {
+        let view = LocateView::new(case, self.top());
+        self.output.emit(&view)?;
+        if let Some(path) = &self.csv {
+            gzoltar::write_ranking(path, view.scores())?;
+        }
+        if let Some(path) = &self.sarif {
+            text::write_atomically(path, |out| {
+                Ok(serde_json::to_writer_pretty(out, &view.sarif())?)
+            })?;
+        }
+        Ok(())
+    }
 }
