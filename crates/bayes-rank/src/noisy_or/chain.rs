@@ -14,7 +14,7 @@ use rand::{RngExt, SeedableRng};
 use super::kinds::{Kind, Problem};
 
 /// The prior probability of one more fault, however many there are.
-const ANOTHER_FAULT: f64 = 0.6;
+pub(super) const ANOTHER_FAULT: f64 = 0.6;
 
 #[derive(Clone, Copy)]
 struct Fault {

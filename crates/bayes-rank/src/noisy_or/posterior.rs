@@ -185,3 +185,69 @@ fn shortlist(blame: &[f64], chains: &[Chain]) -> Vec<usize> {
     kinds.dedup();
     kinds
 }
+
+#[cfg(test)]
+mod tests {
+    use etiology_spectra::{HitSpectrum, Outcome};
+    use itertools::Itertools;
+
+    use super::super::chain::ANOTHER_FAULT;
+    use super::*;
+    use crate::Observations;
+
+    /// Each component's probability of having broken, summed over every state of the model.
+    fn enumerated(spectrum: &HitSpectrum, problem: &Problem) -> Vec<f64> {
+        let (count, goodness, leak) =
+            (spectrum.component_count(), &problem.goodness, &problem.leak);
+        let (mut total, mut blame) = (0.0, vec![0.0; count]);
+        let states = (0..count)
+            .map(|_| (0..goodness.len()).map(Some).chain([None]))
+            .multi_cartesian_product();
+        for (state, leak_level) in states.cartesian_product(0..leak.len()) {
+            let faults = state.iter().flatten().zip(1..);
+            let each = faults.map(|(&level, nth)| {
+                goodness.ln_prior[level].exp() * ANOTHER_FAULT * f64::from(nth) / count as f64
+            });
+            let prior = leak.ln_prior[leak_level].exp() * each.product::<f64>();
+            let likelihood = |silent: Option<usize>| -> f64 {
+                let runs = spectrum.runs().iter().map(|run| {
+                    let ln_goodness =
+                        |hit: usize| state[hit].map_or(0.0, |level| goodness.ln_pass[level]);
+                    let (quiet, others): (Vec<_>, Vec<_>) =
+                        run.hits().iter().partition(|&hit| Some(hit) == silent);
+                    let pass = (leak.ln_pass[leak_level]
+                        + others.into_iter().map(ln_goodness).sum::<f64>())
+                    .exp();
+                    quiet.into_iter().map(ln_goodness).sum::<f64>().exp()
+                        * if run.outcome().is_fail() { 1.0 - pass } else { pass }
+                });
+                runs.product()
+            };
+            let all = likelihood(None);
+            total += prior * all;
+            (0..count).for_each(|component| {
+                blame[component] += prior * (all - likelihood(Some(component)))
+            });
+        }
+        blame.iter().map(|blame| blame / total).collect()
+    }
+
+    #[test]
+    fn the_sampled_posterior_is_the_enumerated_one() {
+        for rows in
+            ["abF acF aP", "abF acF abcP", "abF bcF aF acP cP", "abcF aP aP bP", "abF cF cP cP"]
+        {
+            let mut spectrum = HitSpectrum::new();
+            for row in rows.split(' ') {
+                let hits = row.chars().filter(char::is_ascii_lowercase).map(String::from);
+                spectrum.record(row, Outcome::from_failed(row.ends_with('F')), hits).unwrap();
+            }
+            let table = Columns::new(&Observations::from_hits(&spectrum));
+            let exact = enumerated(&spectrum, &Problem::new(&table));
+            for (column, sampled) in table.columns.iter().zip(Posterior::sample(&table, 0).blame) {
+                let exact: f64 = column.members.iter().map(|&member| exact[member]).sum();
+                assert!((sampled - exact).abs() < 0.02, "{rows}: {sampled} against {exact}");
+            }
+        }
+    }
+}
