@@ -167,7 +167,7 @@ class Recorder:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> Wrapper:
-        """A shared fixture runs during the first test that needs it, but all of them depend on it."""
+        """A shared fixture runs in the first test that needs it, but all its users depend on it."""
         if fixturedef.scope == "function" or self.current is None:
             self.fixtures.pop(fixturedef.argname, None)
             yield

@@ -34,7 +34,7 @@ clock = time.time_ns
 
 
 def project_path(filename: str) -> str | None:
-    """The path from the root of a source file, if it is the project's or an installed copy of one."""
+    """A file's path from the root, if it is the project's or an installed copy of one."""
     real = os.path.realpath(filename)
     parts = real.split(os.sep)
     if "\n" in real or real.startswith(SCRATCH) or not os.path.isfile(real):
