@@ -27,6 +27,24 @@ struct Level {
     /// For each member in turn, the edges that no other member hits.
     critical: Vec<Word>,
     ends: Vec<usize>,
+    /// The last member, while `critical` is yet to be worked out. Most sets never grow, and never need it.
+    pending: Option<usize>,
+}
+
+impl Level {
+    /// Works out the critical edges, given those before a vertex that is in the edges `hit` was added.
+    fn inherit(&mut self, before: &Self, hit: &[u64]) {
+        self.critical.clear();
+        self.ends.clear();
+        let mut start = 0;
+        for &end in &before.ends {
+            keep(&before.critical[start..end], hit, MISSED, &mut self.critical);
+            self.ends.push(self.critical.len());
+            start = end;
+        }
+        keep(&before.uncovered, hit, HIT, &mut self.critical);
+        self.ends.push(self.critical.len());
+    }
 }
 
 pub(super) struct Cover<'a> {
@@ -83,10 +101,6 @@ impl<'a> Cover<'a> {
         &self.levels[self.members.len()].uncovered
     }
 
-    pub(super) fn uncovered_edges(&self) -> impl Iterator<Item = usize> {
-        self.uncovered().iter().flat_map(|word| ones(word.bits).map(|bit| 64 * word.at + bit))
-    }
-
     /// The vertices that are in some edge.
     pub(super) fn vertices(&self) -> impl Iterator<Item = usize> {
         (0..self.incidence.len()).filter(|&vertex| !self.incidence[vertex].is_empty())
@@ -119,28 +133,27 @@ impl<'a> Cover<'a> {
         if self.levels.len() == depth + 1 {
             self.levels.push(Level::default());
         }
+        if let Some(last) = self.levels[depth].pending.take() {
+            let (before, here) = self.levels.split_at_mut(depth);
+            here[0].inherit(&before[depth - 1], &self.incidence[last]);
+        }
         let (before, after) = self.levels.split_at_mut(depth + 1);
         let (old, new, hit) = (&before[depth], &mut after[0], &self.incidence[vertex][..]);
         let steps = (old.critical.len() + old.uncovered.len()) as u64;
         self.effort_left = self.effort_left.saturating_sub(steps);
 
-        let critical = || {
-            let starts = std::iter::once(&0).chain(&old.ends);
-            starts.zip(&old.ends).map(|(&start, &end)| &old.critical[start..end])
-        };
-        if critical().any(|words| words.iter().all(|word| word.bits & !hit[word.at] == 0)) {
-            return false;
+        let mut start = 0;
+        for &end in &old.ends {
+            while start < end && old.critical[start].bits & !hit[old.critical[start].at] == 0 {
+                start += 1;
+            }
+            if std::mem::replace(&mut start, end) == end {
+                return false;
+            }
         }
-        new.critical.clear();
-        new.ends.clear();
-        for words in critical() {
-            keep(words, |at| !hit[at], &mut new.critical);
-            new.ends.push(new.critical.len());
-        }
-        keep(&old.uncovered, |at| hit[at], &mut new.critical);
-        new.ends.push(new.critical.len());
         new.uncovered.clear();
-        keep(&old.uncovered, |at| !hit[at], &mut new.uncovered);
+        keep(&old.uncovered, hit, MISSED, &mut new.uncovered);
+        new.pending = Some(vertex);
         self.members.push(self.labels[vertex]);
         true
     }
@@ -159,13 +172,24 @@ impl<'a> Cover<'a> {
     }
 }
 
+const HIT: u64 = 0;
+const MISSED: u64 = u64::MAX;
+
+/// Appends the edges of `words` that are [`HIT`] or [`MISSED`], without a branch that depends on them.
 #[inline]
-fn keep(words: &[Word], mask: impl Fn(usize) -> u64, into: &mut Vec<Word>) {
-    let masked = words.iter().map(|word| Word { at: word.at, bits: word.bits & mask(word.at) });
-    into.extend(masked.filter(|word| word.bits != 0));
+fn keep(words: &[Word], hit: &[u64], which: u64, into: &mut Vec<Word>) {
+    let mut end = into.len();
+    into.extend_from_slice(words);
+    for &Word { at, bits } in words {
+        let bits = bits & (hit[at] ^ which);
+        into[end] = Word { at, bits };
+        end += usize::from(bits != 0);
+    }
+    into.truncate(end);
 }
 
 /// The positions of the bits that are set.
+#[inline]
 pub(super) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;

@@ -96,21 +96,27 @@ impl Search<'_> {
         ControlFlow::Continue(())
     }
 
-    /// The uncovered edge with the fewest allowed vertices, and the steps taken to find it.
+    /// Of the first uncovered edges, the one with the fewest allowed vertices; and the steps taken.
     fn tightest_edge(&self) -> (usize, usize) {
+        /// Comparing more edges than this costs as much as the better choice saves.
+        const COMPARED: usize = 64;
         let width = self.allowed.len();
-        let (mut best, mut fewest, mut steps) = (0, u32::MAX, 0);
-        for edge in self.cover.uncovered_edges() {
-            let words = self.edges[edge * width..].iter().zip(&self.allowed);
-            let choices = words.map(|(edge, allowed)| (edge & allowed).count_ones()).sum();
-            steps += width;
-            if choices < fewest {
-                (best, fewest) = (edge, choices);
-                if choices <= 1 {
-                    break;
+        let (mut best, mut fewest, mut seen) = (0, u32::MAX, 0);
+
+        for word in self.cover.uncovered() {
+            for bit in ones(word.bits) {
+                let edge = 64 * word.at + bit;
+                let mut choices = 0;
+                for at in 0..width {
+                    choices += (self.edges[edge * width + at] & self.allowed[at]).count_ones();
                 }
+                seen += 1;
+                (best, fewest) = if choices < fewest { (edge, choices) } else { (best, fewest) };
+            }
+            if fewest <= 1 || seen >= COMPARED {
+                break;
             }
         }
-        (best, steps)
+        (best, seen * width)
     }
 }

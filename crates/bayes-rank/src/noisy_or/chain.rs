@@ -6,12 +6,12 @@
 
 use std::collections::BTreeMap;
 
-use etiology_numeric::{ln_1m_exp, ln_sum_exp, softmax_in_place};
-use foldhash::HashMap;
+use etiology_numeric::{exp_in_place, softmax_in_place};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::kinds::{Kind, Problem};
+use super::kinds::Problem;
+use super::rows::Rows;
 
 /// The prior probability of one more fault, however many there are.
 pub(super) const ANOTHER_FAULT: f64 = 0.6;
@@ -33,6 +33,7 @@ pub(super) struct Sums {
     /// For each row, how often no fault caused it.
     pub(super) unrelated: Vec<u32>,
     pub(super) most_faults: usize,
+    pub(super) sweeps: usize,
 }
 
 pub(super) struct Chain<'a> {
@@ -45,30 +46,6 @@ pub(super) struct Chain<'a> {
     chances: Vec<f64>,
     /// For each kind on offer, its chance of being drawn and never breaking.
     silent: Vec<f64>,
-}
-
-/// The failing runs under the present faults. Those with equal chances of passing form a *cell*.
-#[derive(Default)]
-struct Rows {
-    ln_pass: Vec<f64>,
-    cell_of: Vec<u32>,
-    cells: Vec<Cell>,
-    /// For each cell and level of goodness, the logarithm of the factor by which one more fault raises
-    /// the chance of failing.
-    cell_gains: Vec<f64>,
-    /// The same for all the rows of one pattern.
-    gains: Vec<f64>,
-    pattern: Option<usize>,
-    touched: Vec<u32>,
-    /// The logarithm of each level's weight, for one kind.
-    levels: Vec<f64>,
-}
-
-struct Cell {
-    ln_pass: f64,
-    ln_fail: f64,
-    rows: u32,
-    in_pattern: u32,
 }
 
 impl<'a> Chain<'a> {
@@ -92,7 +69,7 @@ impl<'a> Chain<'a> {
     }
 
     pub(super) fn cells(&self) -> usize {
-        self.rows.cells.len()
+        self.rows.cell_count()
     }
 
     /// Makes room for `count` faults, or for those there are.
@@ -119,14 +96,16 @@ impl<'a> Chain<'a> {
                 *blame += (chance - silent).max(0.0);
             }
             self.slots[slot] = offered.get(draw(&self.chances, &mut self.random)).map(|&kind| {
-                self.rows.weigh_levels(&self.problem.kinds[kind], self.problem);
-                softmax_in_place(&mut self.rows.levels);
-                Fault { kind, level: draw(&self.rows.levels, &mut self.random) }
+                let mut levels =
+                    self.rows.ln_odds_by_level(&self.problem.kinds[kind], self.problem);
+                softmax_in_place(&mut levels);
+                Fault { kind, level: draw(&levels, &mut self.random) }
             });
             is_weighed = self.slots[slot].is_none();
         }
         self.draw_leak();
         self.draw_causes(sums);
+        sums.sweeps += 1;
         sums.most_faults = sums.most_faults.max(self.faults().count());
     }
 
@@ -137,20 +116,20 @@ impl<'a> Chain<'a> {
         // The number of faults is geometric, and n faults fill the slots in S!/(S − n)! ways.
         let others: Vec<usize> = self.faults().collect();
         let ways = (others.len() + 1) as f64 / (self.slots.len() - others.len()) as f64;
+        let ln_another = (ANOTHER_FAULT * ways).ln();
         self.chances.clear();
         self.silent.clear();
         for &index in offered {
             let kind = &self.problem.kinds[index];
             let free = kind.members - others.iter().filter(|&&other| other == index).count();
-            let ln_places = (ANOTHER_FAULT * ways * free as f64).ln();
-            self.rows.weigh_levels(kind, self.problem);
-            self.chances.push(ln_places + ln_sum_exp(&self.rows.levels));
+            let ln_places = ln_another + if free == 1 { 0.0 } else { (free as f64).ln() };
+            self.chances.push(ln_places + self.rows.ln_odds(kind, self.problem));
             self.silent.push(ln_places + kind.ln_silent);
         }
         self.chances.push(0.0);
         let ln_total = softmax_in_place(&mut self.chances);
         self.silent.iter_mut().for_each(|silent| *silent -= ln_total);
-        etiology_numeric::exp_in_place(&mut self.silent);
+        exp_in_place(&mut self.silent);
     }
 
     /// Each row of `fault`, with the logarithm of its goodness there.
@@ -180,15 +159,9 @@ impl<'a> Chain<'a> {
     fn draw_leak(&mut self) {
         self.update_rows(0.0);
         let grid = &self.problem.leak;
-        let ln_failures = |ln_no_leak: f64| {
-            let cells = self.rows.cells.iter();
-            cells
-                .map(|cell| f64::from(cell.rows) * ln_1m_exp(cell.ln_pass + ln_no_leak))
-                .sum::<f64>()
-        };
         let levels = grid.after(self.problem.passed).zip(&grid.ln_pass);
         let mut chances: Vec<f64> =
-            levels.map(|(weight, &level)| weight + ln_failures(level)).collect();
+            levels.map(|(weight, &level)| weight + self.rows.ln_all_fail(level)).collect();
         softmax_in_place(&mut chances);
         self.ln_no_leak = grid.ln_pass[draw(&chances, &mut self.random)];
     }
@@ -220,72 +193,6 @@ impl<'a> Chain<'a> {
             .iter_mut()
             .zip(is_explained)
             .for_each(|(sum, is_explained)| *sum += u32::from(!is_explained));
-    }
-}
-
-impl Rows {
-    fn form_cells(&mut self) {
-        let mut numbers = HashMap::default();
-        self.cells.clear();
-        self.cell_of.clear();
-        for &ln_pass in &self.ln_pass {
-            let cell = *numbers.entry(ln_pass.to_bits()).or_insert_with(|| {
-                self.cells.push(Cell {
-                    ln_pass,
-                    ln_fail: ln_1m_exp(ln_pass),
-                    rows: 0,
-                    in_pattern: 0,
-                });
-                self.cells.len() as u32 - 1
-            });
-            self.cells[cell as usize].rows += 1;
-            self.cell_of.push(cell);
-        }
-    }
-
-    fn tabulate_gains(&mut self, ln_goodness: &[f64]) {
-        self.pattern = None;
-        self.cell_gains.clear();
-        for cell in &self.cells {
-            self.cell_gains.extend(
-                ln_goodness.iter().map(|level| ln_1m_exp(cell.ln_pass + level) - cell.ln_fail),
-            );
-        }
-    }
-
-    fn sum_gains(&mut self, rows: &[u32], levels: usize) {
-        for &row in rows {
-            let cell = self.cell_of[row as usize];
-            let count = &mut self.cells[cell as usize].in_pattern;
-            if *count == 0 {
-                self.touched.push(cell);
-            }
-            *count += 1;
-        }
-        self.gains.clear();
-        self.gains.resize(levels, 0.0);
-        for cell in self.touched.drain(..) {
-            let count = f64::from(std::mem::take(&mut self.cells[cell as usize].in_pattern));
-            let each = &self.cell_gains[cell as usize * levels..];
-            self.gains.iter_mut().zip(each).for_each(|(gain, each)| *gain += count * each);
-        }
-    }
-
-    /// Sets `levels` to the posterior odds of one more fault in one member of `kind`, by its goodness.
-    fn weigh_levels(&mut self, kind: &Kind, problem: &Problem) {
-        if self.pattern.replace(kind.pattern) != Some(kind.pattern) {
-            self.sum_gains(kind.rows, problem.goodness.len());
-        }
-        self.levels.clear();
-        let levels = problem.goodness.after(kind.passed).zip(&self.gains);
-        self.levels.extend(levels.map(|(weight, gain)| kind.ln_share + weight + gain));
-        if let Some(model) = &kind.model {
-            let gains = kind.rows.iter().zip(&model.ln_goodness).map(|(&row, ln_goodness)| {
-                let cell = &self.cells[self.cell_of[row as usize] as usize];
-                ln_1m_exp(cell.ln_pass + ln_goodness) - cell.ln_fail
-            });
-            self.levels.push(model.ln_weight + gains.sum::<f64>());
-        }
     }
 }
 

@@ -4,7 +4,8 @@
 //! faults together. Columns with the same failing runs, number of passing runs and prior are therefore
 //! interchangeable, and are sampled as one *kind*.
 
-use etiology_numeric::{ln_add_exp, ln_sum_exp};
+use etiology_numeric::{ln_add_exp, softmax_in_place};
+use foldhash::HashMap;
 
 use super::grid::Grid;
 use crate::columns::{Column, Columns};
@@ -22,6 +23,8 @@ pub(super) struct Kind<'a> {
     /// Equal for kinds with equal rows, which are adjacent.
     pub(super) pattern: usize,
     pub(super) passed: usize,
+    /// Its entry in [`Problem::after_passes`].
+    pub(super) after_passes: usize,
     /// The prior probability that a given fault is in a given member, with a constant goodness.
     pub(super) ln_share: f64,
     pub(super) model: Option<Modelled>,
@@ -37,9 +40,26 @@ pub(super) struct Modelled {
     pub(super) ln_weight: f64,
 }
 
+/// Positive numbers of any size, as shares of their sum.
+#[derive(Default)]
+pub(super) struct Scaled {
+    pub(super) shares: Vec<f64>,
+    pub(super) ln_sum: f64,
+}
+
+impl Scaled {
+    pub(super) fn set(&mut self, logarithms: impl Iterator<Item = f64>) {
+        self.shares.clear();
+        self.shares.extend(logarithms);
+        self.ln_sum = softmax_in_place(&mut self.shares);
+    }
+}
+
 pub(super) struct Problem<'a> {
     pub(super) kinds: Vec<Kind<'a>>,
     pub(super) goodness: Grid,
+    /// The levels of goodness weighed by each number of passing runs that a kind has.
+    pub(super) after_passes: Vec<Scaled>,
     pub(super) leak: Grid,
     pub(super) rows: usize,
     pub(super) passed: usize,
@@ -64,15 +84,24 @@ impl<'a> Problem<'a> {
         let mut suspects: Vec<usize> =
             (0..columns.len()).filter(|&index| !columns[index].rows.is_empty()).collect();
         suspects.sort_by_key(key);
-        let mut kinds: Vec<Kind> = Vec::new();
+        let (mut kinds, mut after_passes, mut entries) =
+            (Vec::<Kind>::new(), Vec::new(), HashMap::default());
+        // The entry for a number of passing runs, and the prior probability that a fault passes them.
+        let mut passing = |runs: usize| {
+            *entries.entry(runs).or_insert_with(|| {
+                let mut levels = Scaled::default();
+                levels.set(goodness.after(runs));
+                let found = (after_passes.len(), levels.ln_sum);
+                after_passes.push(levels);
+                found
+            })
+        };
         for same in suspects.chunk_by(|a, b| key(a) == key(b)) {
             let column = &columns[same[0]];
             let mut ln_share = (column.prior / all_priors).ln();
             let model = Modelled::new(column, ln_share + (1.0 - UNFORESEEN).ln());
-            let never_breaks: Vec<f64> =
-                goodness.after(column.tally.passed + column.rows.len()).collect();
             ln_share += if model.is_some() { UNFORESEEN.ln() } else { 0.0 };
-            let mut ln_silent = ln_share + ln_sum_exp(&never_breaks);
+            let mut ln_silent = ln_share + passing(column.tally.passed + column.rows.len()).1;
             if let Some(model) = &model {
                 ln_silent =
                     ln_add_exp(ln_silent, model.ln_weight + model.ln_goodness.iter().sum::<f64>());
@@ -85,12 +114,13 @@ impl<'a> Problem<'a> {
                     .last()
                     .map_or(0, |last| last.pattern + usize::from(last.rows != column.rows)),
                 passed: column.tally.passed,
+                after_passes: passing(column.tally.passed).0,
                 ln_share,
                 model,
                 ln_silent,
             });
         }
-        Self { kinds, goodness, leak: Grid::leak(rows, rows + passed), rows, passed }
+        Self { kinds, goodness, after_passes, leak: Grid::leak(rows, rows + passed), rows, passed }
     }
 }
 

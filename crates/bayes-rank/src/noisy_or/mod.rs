@@ -4,6 +4,7 @@ mod chain;
 mod grid;
 mod kinds;
 mod posterior;
+mod rows;
 mod symmetry;
 
 use etiology_spectra::Tally;
@@ -118,7 +119,8 @@ fn allow_for_one_test_repeated(posterior: &mut Posterior, table: &Columns) {
     for (column, weight) in weights.into_iter().enumerate() {
         posterior.blame[column] =
             (1.0 - ONE_TEST_REPEATED) * posterior.blame[column] + scale * weight;
-        if scale * weight > posterior::NEGLIGIBLE {
+        let explains_all = table.columns[column].rows.len() == total.failed;
+        if explains_all && scale * weight > posterior::NEGLIGIBLE {
             *posterior.diagnoses.entry(vec![column]).or_default() += scale * weight;
         }
     }

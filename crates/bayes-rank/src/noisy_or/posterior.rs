@@ -20,6 +20,9 @@ const IGNORED_BLAME: f64 = 0.01;
 /// Each chain's budgets. They count steps and not seconds, so that results are repeatable.
 const SURVEY_STEPS: f64 = 5e6;
 const WEIGHING_STEPS: f64 = 1e7;
+/// Chains stop early when they are this close, which leaves their mean within about a quarter of it.
+const AGREEMENT: f64 = 0.03;
+const FEWEST_SWEEPS: usize = 250;
 const MAX_SHORTLIST: usize = 256;
 /// Diagnoses less likely than this are not listed.
 pub(super) const NEGLIGIBLE: f64 = 1e-4;
@@ -45,7 +48,7 @@ impl Posterior {
             (0..CHAINS as u64).map(|chain| Chain::new(&problem, mix(seed, chain))).collect();
         let slots = chains.par_iter_mut().map(|chain| grow(chain, &everything)).max().unwrap_or(0);
 
-        let sweeps = affordable(&problem, &chains, &everything, slots, SURVEY_STEPS).clamp(2, 30);
+        let sweeps = affordable(&problem, &chains, &everything, slots, SURVEY_STEPS).clamp(2, 20);
         let survey = run(&mut chains, &everything, slots, sweeps);
         let mut blame = survey.blame;
         let shortlist = shortlist(&blame, &chains);
@@ -66,7 +69,7 @@ impl Posterior {
         for (kind, blame) in blame.iter().enumerate() {
             shares(kind).for_each(|(column, share)| posterior.blame[column] = blame * share);
         }
-        let draws = (CHAINS * sweeps) as f64;
+        let draws = means.sweeps as f64;
         for (kinds, &count) in means.causes.iter().filter(|(kinds, _)| !kinds.is_empty()) {
             posterior.add_diagnoses(
                 kinds.iter().map(|&kind| shares(kind).collect()),
@@ -136,24 +139,30 @@ fn affordable(
     let mut steps = LN * (cells * levels + problem.rows);
     let mut pattern = None;
     for kind in offered.iter().map(|&kind| &problem.kinds[kind]) {
-        steps += 2 * LN + levels + kind.model.as_ref().map_or(0, |_| LN * kind.rows.len());
+        steps += 2 * LN + levels / 4 + kind.model.as_ref().map_or(0, |_| LN * kind.rows.len());
         if pattern.replace(kind.pattern) != Some(kind.pattern) {
-            steps += kind.rows.len() + cells.min(kind.rows.len()) * levels / 4;
+            steps += 2 * LN + levels + kind.rows.len() + cells.min(kind.rows.len()) * levels / 4;
         }
     }
     (budget / (steps * slots) as f64) as usize
 }
 
-/// The sums of all the chains over `sweeps` sweeps each, with the blame as a mean.
-fn run(chains: &mut [Chain], offered: &[usize], slots: usize, sweeps: usize) -> Sums {
-    let each = chains.par_iter_mut().map(|chain| {
-        let mut sums = Sums::default();
-        chain.set_slots(slots);
-        (0..sweeps).for_each(|_| chain.sweep(offered, &mut sums));
-        sums
-    });
-    let mut all = Sums { blame: vec![0.0; offered.len()], ..Sums::default() };
-    for sums in each.collect::<Vec<_>>() {
+/// The sums of all the chains, with the blame as a mean. Each sweeps until they agree, or `most` times.
+fn run(chains: &mut [Chain], offered: &[usize], slots: usize, most: usize) -> Sums {
+    let mut each: Vec<Sums> = chains.iter().map(|_| Sums::default()).collect();
+    chains.iter_mut().for_each(|chain| chain.set_slots(slots));
+    let mut sweeps = 0;
+    while sweeps < most && (sweeps == 0 || disagreement(&each) > AGREEMENT) {
+        let more = sweeps.max(FEWEST_SWEEPS).min(most - sweeps);
+        chains
+            .par_iter_mut()
+            .zip(&mut each)
+            .for_each(|(chain, sums)| (0..more).for_each(|_| chain.sweep(offered, sums)));
+        sweeps += more;
+    }
+    let mut all =
+        Sums { blame: vec![0.0; offered.len()], sweeps: CHAINS * sweeps, ..Sums::default() };
+    for sums in each {
         all.blame
             .iter_mut()
             .zip(sums.blame)
@@ -166,6 +175,15 @@ fn run(chains: &mut [Chain], offered: &[usize], slots: usize, sweeps: usize) -> 
         all.most_faults = all.most_faults.max(sums.most_faults);
     }
     all
+}
+
+/// The widest gap between two chains' estimates of one kind's blame.
+fn disagreement(chains: &[Sums]) -> f64 {
+    let gaps = (0..chains[0].blame.len()).map(|kind| {
+        let means = chains.iter().map(|sums| sums.blame[kind] / sums.sweeps as f64);
+        means.clone().fold(0.0, f64::max) - means.fold(f64::INFINITY, f64::min)
+    });
+    gaps.fold(0.0, f64::max)
 }
 
 /// The kinds that hold nearly all the blame, and those that a chain is in, ascending.

@@ -108,7 +108,7 @@ fn next_step(digest: &Digest, first: &Entry) -> String {
         Some(second) => {
             let rival = summary(&second.members);
             format!(
-                "Inspect {culprit}, then go down the list. More {run}s that go through only one of it and {rival} would decide between them."
+                "Inspect {culprit}, then go down the list. A {run} that goes through it but not {rival}, or the reverse, would help to decide."
             )
         }
         None => format!("Inspect {culprit}, fix it, and run this again."),

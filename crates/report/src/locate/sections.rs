@@ -29,7 +29,7 @@ pub(super) fn suspects(digest: &Digest) -> Option<Section> {
     let table = table.number("fail").number("pass");
     let mut table = if has_code { table.text("source") } else { table };
 
-    let (mut rows, mut shown, mut listed) = (0, 0, 0);
+    let (mut rows, mut shown, mut listed, mut has_groups) = (0, 0, 0, false);
     for entry in &digest.entries {
         let size = entry.members.len();
         let room = digest.top.map_or(if size > MEMBERS { MEMBERS - 1 } else { size }, |top| {
@@ -66,6 +66,7 @@ pub(super) fn suspects(digest: &Digest) -> Option<Section> {
             rows += 1;
         }
         listed += size;
+        has_groups |= is_shown && size > 1;
         shown = if is_shown { rows } else { shown };
     }
     let run = digest.runs.noun();
@@ -74,8 +75,9 @@ pub(super) fn suspects(digest: &Digest) -> Option<Section> {
             "Fail and pass count the failing and the passing {run}s that go through a suspect."
         ))
         .table(table.top(shown).omitting(digest.suspected - listed));
-    if digest.entries.iter().take(ROWS).any(|entry| entry.members.len() > 1) {
-        section = section.text(format!("= marks one group with the row above: no {run} tells them apart, and each has the same figures."));
+    if has_groups {
+        section =
+            section.text(format!("=: in one group with the row above; no {run} tells them apart."));
     }
     Some(section)
 }

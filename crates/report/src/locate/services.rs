@@ -126,7 +126,7 @@ impl<'a> ServicesView<'a> {
                     rival.unwrap_or_default()
                 ),
             )
-            .fact("Why", first.findings.first().cloned().unwrap_or_else(coverage))
+            .fact("Why", first.findings.first().map_or_else(coverage, |finding| sentence(finding)))
             .fact("Next", next)
     }
 
@@ -162,7 +162,7 @@ impl<'a> ServicesView<'a> {
         services.filter(|(_, service)| !service.findings.is_empty()).map(|(place, service)| {
             let mut section = Section::new(format!("In {}", service.name));
             let mut table = Table::new().name("operation").share("chance").text("evidence").top(3);
-            for operation in &service.operations {
+            for operation in service.operations.iter().filter(|one| one.finding.is_some()) {
                 let finding = operation.finding.clone().unwrap_or_default();
                 table.push([
                     operation.name.clone().into(),
@@ -170,7 +170,7 @@ impl<'a> ServicesView<'a> {
                     finding.into(),
                 ]);
             }
-            if !service.operations.is_empty() {
+            if service.operations.iter().any(|one| one.finding.is_some()) {
                 section = section.table(table);
             }
             let is_listed = |finding: &&String| {
@@ -180,6 +180,7 @@ impl<'a> ServicesView<'a> {
                 .findings
                 .iter()
                 .filter(|finding| !is_listed(finding))
+                .map(|finding| sentence(finding))
                 .take(3)
                 .fold(section, Section::text);
             if place == 0 { section } else { section.page_only() }
@@ -213,6 +214,13 @@ impl<'a> ServicesView<'a> {
         let picture = Graph { nodes: nodes.collect(), edges: edges.collect() }.draw();
         Some(Section::new("Service map").page_only().picture(picture, caption))
     }
+}
+
+fn sentence(finding: &str) -> String {
+    // A finding may start with a name, which must keep its case.
+    finding
+        .strip_prefix("the ")
+        .map_or_else(|| format!("{finding}."), |rest| format!("The {rest}."))
 }
 
 impl View for ServicesView<'_> {

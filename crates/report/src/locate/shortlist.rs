@@ -72,14 +72,19 @@ impl<'a> Shortlister<'a> {
             .as_ref()
             .zip(line)
             .and_then(|(file, line)| self.sources.get(file)?.get((line as usize).checked_sub(1)?));
+        let function = location.and_then(|location| location.function);
+        let label = match (&file, line, function) {
+            // A class's package is long, and is no path unless its source was found.
+            (Some(file), Some(line), _) if code.is_none() => format!("{}:{line}", brief(file)),
+            (Some(file), Some(line), _) => format!("{file}:{line}"),
+            (_, None, Some(_)) => method(name),
+            _ => name.to_owned(),
+        };
         Member {
             name: name.to_owned(),
-            label: file
-                .as_ref()
-                .zip(line)
-                .map_or_else(|| name.to_owned(), |(file, line)| format!("{file}:{line}")),
+            label,
             code: code.map(|code| code.trim().to_owned()),
-            function: location.and_then(|location| location.function).map(str::to_owned),
+            function: function.map(str::to_owned),
             file,
             line,
             reasons: self.case.reasons(component),
@@ -125,6 +130,20 @@ pub(super) fn noun(members: &[Member]) -> &'static str {
     if members.iter().all(|member| member.line.is_some()) { "line" } else { "component" }
 }
 
+/// A Java file without its package, and any other as it is.
+fn brief(file: &str) -> &str {
+    file.rsplit_once('/').filter(|_| file.ends_with(".java")).map_or(file, |(_, name)| name)
+}
+
+/// `Class#method(types)` from GZoltar's name, with a long list of types left out.
+fn method(name: &str) -> String {
+    let name = name.split_once('$').map_or(name, |(_, rest)| rest);
+    match name.split_once('(') {
+        Some((method, types)) if types.len() > 20 => format!("{method}(…)"),
+        _ => name.to_owned(),
+    }
+}
+
 /// Members in few words: `Sum.java:3-5,9 and Mean.java:2`.
 pub(super) fn summary(members: &[Member]) -> String {
     const MOST_RANGES: usize = 4;
@@ -137,17 +156,10 @@ pub(super) fn summary(members: &[Member]) -> String {
                 _ => run[0].to_string(),
             });
             let shown = ranges.by_ref().take(MOST_RANGES).join(",");
-            let file = if members[0].function.is_some() {
-                file.rsplit('/').next().unwrap_or(file)
-            } else {
-                file
-            };
+            let file = brief(file);
             format!("{file}:{shown}{}", if ranges.next().is_some() { ",…" } else { "" })
         }
-        Member { name, function: Some(_), .. } => {
-            name.split_once('$').map_or(&**name, |parts| parts.1).to_owned()
-        }
-        Member { name, .. } => name.clone(),
+        Member { label, .. } => label.clone(),
     });
     list(&parts.collect_vec(), 3)
 }

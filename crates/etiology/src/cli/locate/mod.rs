@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use etiology_bayes_rank::{Barinel, Diagnoser, GoodnessModels, NoisyOr, Observations, Similarity};
 use etiology_evidence::priors::Priors;
 use etiology_formats::{gzoltar, text};
+use etiology_report::goodness::caveats;
 use etiology_report::locate::{Case, LocateView, Method, RunKind, ServicesView};
 use etiology_spectra::{StateSpectrum, SuiteRun};
 
@@ -186,18 +187,12 @@ impl Args {
         mut warnings: Vec<String>,
         sources: &Sources,
     ) -> anyhow::Result<()> {
-        let has_models = models.is_some();
+        warnings.extend(models.iter().flat_map(|models| caveats(models, states)));
         let models = models.unwrap_or_default();
         let observations = Observations::from_states(states, &models)?;
         let spectrum = observations.spectrum();
         let modelled: Vec<usize> =
             models.iter().filter_map(|(name, _)| spectrum.component_index(name)).collect();
-        if has_models && modelled.is_empty() {
-            warnings.push(
-                "the feedback is about none of these components, so their state is not used"
-                    .to_owned(),
-            );
-        }
         self.report(&Case {
             spectrum,
             ranking: &self.diagnoser().diagnose(&observations)?,
