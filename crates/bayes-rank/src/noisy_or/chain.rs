@@ -13,9 +13,6 @@ use rand::{RngExt, SeedableRng};
 use super::kinds::Problem;
 use super::rows::Rows;
 
-/// The prior probability of one more fault, however many there are.
-pub(super) const ANOTHER_FAULT: f64 = 0.6;
-
 #[derive(Clone, Copy)]
 struct Fault {
     kind: usize,
@@ -116,7 +113,7 @@ impl<'a> Chain<'a> {
         // The number of faults is geometric, and n faults fill the slots in S!/(S − n)! ways.
         let others: Vec<usize> = self.faults().collect();
         let ways = (others.len() + 1) as f64 / (self.slots.len() - others.len()) as f64;
-        let ln_another = (ANOTHER_FAULT * ways).ln();
+        let ln_another = (self.problem.another_fault * ways).ln();
         self.chances.clear();
         self.silent.clear();
         for &index in offered {

@@ -10,6 +10,9 @@ use foldhash::HashMap;
 use super::grid::Grid;
 use crate::columns::{Column, Columns};
 
+/// Beforehand, one component in twenty is expected to be faulty, up to this many in all.
+const EXPECTED_FAULTS: f64 = 1.5;
+const FAULTY_SHARE: f64 = 0.05;
 /// The prior probability that a fault in a component with a model is not the one modelled.
 const UNFORESEEN: f64 = 0.05;
 /// No model is believed if it says that a run must fail.
@@ -57,6 +60,8 @@ impl Scaled {
 
 pub(super) struct Problem<'a> {
     pub(super) kinds: Vec<Kind<'a>>,
+    /// The prior probability of one more fault, however many there are.
+    pub(super) another_fault: f64,
     pub(super) goodness: Grid,
     /// The levels of goodness weighed by each number of passing runs that a kind has.
     pub(super) after_passes: Vec<Scaled>,
@@ -72,6 +77,8 @@ impl<'a> Problem<'a> {
         let goodness = Grid::goodness(most_failed, rows + passed);
         let executed =
             columns.iter().filter(|column| column.tally.failed + column.tally.passed > 0);
+        let size: usize = executed.clone().map(|column| column.members.len()).sum();
+        let expected = (FAULTY_SHARE * size as f64).min(EXPECTED_FAULTS);
         let all_priors: f64 =
             executed.map(|column| column.prior * column.members.len() as f64).sum();
 
@@ -120,7 +127,15 @@ impl<'a> Problem<'a> {
                 ln_silent,
             });
         }
-        Self { kinds, goodness, after_passes, leak: Grid::leak(rows, rows + passed), rows, passed }
+        Self {
+            kinds,
+            another_fault: expected / (1.0 + expected),
+            goodness,
+            after_passes,
+            leak: Grid::leak(rows, rows + passed),
+            rows,
+            passed,
+        }
     }
 }
 

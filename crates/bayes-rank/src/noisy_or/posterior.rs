@@ -209,7 +209,6 @@ mod tests {
     use etiology_spectra::{HitSpectrum, Outcome};
     use itertools::Itertools;
 
-    use super::super::chain::ANOTHER_FAULT;
     use super::*;
     use crate::Observations;
 
@@ -224,7 +223,8 @@ mod tests {
         for (state, leak_level) in states.cartesian_product(0..leak.len()) {
             let faults = state.iter().flatten().zip(1..);
             let each = faults.map(|(&level, nth)| {
-                goodness.ln_prior[level].exp() * ANOTHER_FAULT * f64::from(nth) / count as f64
+                goodness.ln_prior[level].exp() * problem.another_fault * f64::from(nth)
+                    / count as f64
             });
             let prior = leak.ln_prior[leak_level].exp() * each.product::<f64>();
             let likelihood = |silent: Option<usize>| -> f64 {

@@ -80,7 +80,7 @@ impl Overview {
             let (folder, name) =
                 part.path.rsplit_once('/').filter(|_| self.has_files).unwrap_or(("", &part.path));
             folders.entry(folder).or_default().push(Tile {
-                label: name.to_owned(),
+                label: name.strip_suffix(".java").unwrap_or(name).to_owned(),
                 tip: format!(
                     "{}: {}, {}",
                     part.path,
@@ -92,12 +92,17 @@ impl Overview {
                 parts: Vec::new(),
             });
         }
+        let first = folders.keys().next().copied().unwrap_or_default();
+        let mut prefixes = first.rmatch_indices('/').map(|(end, _)| &first[..=end]);
+        let shared = prefixes
+            .find(|prefix| folders.keys().all(|folder| folder.starts_with(prefix)))
+            .map_or(0, str::len);
         let tiles = folders.into_iter().flat_map(|(folder, parts)| match folder {
             "" => parts,
             _ => {
                 let size = parts.iter().map(|part| part.size).sum();
                 vec![Tile {
-                    label: folder.to_owned(),
+                    label: folder[shared..].to_owned(),
                     tip: folder.to_owned(),
                     size,
                     shade: 0.0,

@@ -77,7 +77,7 @@ pub(super) fn suspects(digest: &Digest) -> Option<Section> {
         .table(table.top(shown).omitting(digest.suspected - listed));
     if has_groups {
         section =
-            section.text(format!("=: in one group with the row above; no {run} tells them apart."));
+            section.text(format!("= joins a row to the one above: no {run} tells them apart, and they have the same figures."));
     }
     Some(section)
 }

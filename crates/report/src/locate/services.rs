@@ -207,7 +207,7 @@ impl<'a> ServicesView<'a> {
             highlighted: call.slow || call.errors > 0,
             ..Edge::arrow(call.from, call.to)
         });
-        let mut caption = "Arrows run from caller to callee, and stand out where calls fail or have slowed. The stronger a service's shade, the more suspect it is.".to_owned();
+        let mut caption = "Arrows run from caller to callee, and stand out where calls fail or spend longer between the two services. The stronger a service's shade, the more suspect it is.".to_owned();
         if self.analysis.services.len() > MAPPED {
             caption += &format!(" Only the {MAPPED} most suspect services are drawn.");
         }
