@@ -34,3 +34,9 @@ pub use error::Error;
 pub use journal::Journal;
 pub use program::Program;
 pub use space::read_space;
+
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub fn fuzz_output(stdout: &str) {
+    drop(protocol::parse(stdout));
+}

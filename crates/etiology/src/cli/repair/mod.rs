@@ -3,10 +3,11 @@
 mod measuring;
 mod problem;
 
-use std::num::NonZeroU16;
+use std::num::{NonZeroU8, NonZeroU16};
 use std::path::{Path, PathBuf};
 
 use etiology_formats::{table, text};
+use etiology_repair::cadet::Cadet;
 use etiology_repair::{Auto, Error, Method, Session};
 use etiology_report::repair::{RepairView, SuggestionsView};
 use etiology_table::{Column, Table};
@@ -27,6 +28,9 @@ pub(crate) struct Args {
     /// How to find the causes and choose measurements
     #[arg(long, value_enum, default_value_t = MethodName::Auto)]
     method: MethodName,
+    /// For cadet: the causal paths to keep for each objective [default: 25]
+    #[arg(long, value_name = "K")]
+    paths: Option<NonZeroU8>,
     /// Name up to N configurations for you to measure
     #[arg(long, value_name = "N", conflicts_with = "run")]
     suggest: Option<NonZeroU16>,
@@ -54,8 +58,14 @@ type AnySession = Session<Box<dyn Method>>;
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     args.refuse_to_overwrite_inputs()?;
     let method: Box<dyn Method> = match args.method {
+        MethodName::Auto if args.paths.is_some() => {
+            return Err(usage("--paths needs --method cadet"));
+        }
         MethodName::Auto => Box::new(Auto::new(args.output.seed)),
-        MethodName::Cadet => Box::new(Auto::new(args.output.seed)),
+        MethodName::Cadet => {
+            let cadet = Cadet::new(args.output.seed);
+            Box::new(args.paths.into_iter().fold(cadet, |cadet, k| cadet.paths(k.get().into())))
+        }
     };
     let roles = args.problem.roles()?;
     let session = args.problem.session(&roles, method)?;
