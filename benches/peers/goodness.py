@@ -39,7 +39,8 @@ def against_scipy(etiology: Path, folder: Path, count: int) -> list[object]:
     ages, states = rng.uniform(0, 100, (2, count))
     outcomes = np.where(rng.random(count) < (ages / 100) ** 2, "fail", "pass")
     past, now = folder / "feedback.csv", folder / "states.csv"
-    rows = "".join(f"disk,{outcome},{age}\n" for outcome, age in zip(outcomes, ages))
+    pairs = zip(outcomes, ages, strict=True)
+    rows = "".join(f"disk,{outcome},{age}\n" for outcome, age in pairs)
     past.write_text("component,outcome,age\n" + rows)
     now.write_text("component,age\n" + "".join(f"disk,{age}\n" for age in states))
     ours = timed([etiology, "goodness", past, "--at", now, "--bandwidth", "silverman", "--json"])
