@@ -180,7 +180,7 @@ fn names_stay_text_and_open_no_file_outside_the_root() {
 #[test]
 fn bad_input_exits_with_1_and_bad_usage_with_2() {
     let project = Project::new(&["a"], "1F");
-    project.write("edges.txt", "1 2\n1 x\n");
+    project.write("edges.txt", "1 2\n1 y\n");
     for (line, code, words) in [
         ("locate missing", 1, "missing: No such file"),
         ("locate run SHOP", 1, "give inputs of one kind"),
