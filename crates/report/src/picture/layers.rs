@@ -8,7 +8,9 @@ use itertools::Itertools;
 const WIDEST_LAYER: f64 = 860.0;
 const NODE_GAP: f64 = 22.0;
 const EDGE_GAP: f64 = 9.0;
-const SWEEPS: usize = 24;
+const SWEEPS: usize = 40;
+/// How much harder the inner parts of a long edge pull on each other than its ends do.
+const STRAIGHTNESS: f64 = 12.0;
 
 /// A node, or the place where a long edge passes through a layer.
 pub(super) struct Slot {
@@ -93,9 +95,12 @@ fn spread(slots: &mut [Slot]) -> f64 {
             // One side at a time settles the order; both sides then straighten the edges.
             let pulls = |other: &&Slot| sweep >= SWEEPS / 2 || (other.layer < layer) == downwards;
             let wish = |slot: &Slot| {
-                let xs = slot.neighbours.iter().map(|&n| &slots[n]).filter(pulls).map(|s| s.x);
-                let (sum, count) = xs.fold((0.0, 0.0), |(sum, count), x| (sum + x, count + 1.0));
-                if count > 0.0 { sum / count } else { slot.x }
+                let (mut sum, mut total) = (0.0, 0.0);
+                for other in slot.neighbours.iter().map(|&n| &slots[n]).filter(pulls) {
+                    let weight = if slot.width + other.width == 0.0 { STRAIGHTNESS } else { 1.0 };
+                    (sum, total) = (sum + weight * other.x, total + weight);
+                }
+                if total > 0.0 { sum / total } else { slot.x }
             };
             let wishes = rows[layer].iter().map(|&index| (index, wish(&slots[index])));
             let (row, wishes): (Vec<_>, Vec<_>) =

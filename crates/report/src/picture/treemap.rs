@@ -8,6 +8,7 @@ use crate::wording::shortened;
 
 const WHOLE: Rectangle = Rectangle { x: 0.0, y: 0.0, width: 960.0, height: 460.0 };
 const TITLE: f64 = 18.0;
+const LINE: f64 = 13.0;
 /// In square pixels: a tile any smaller could be neither seen nor pointed at.
 const SMALLEST: f64 = 36.0;
 
@@ -55,9 +56,10 @@ fn draw_tiles(canvas: &mut Canvas, tiles: &[Tile], within: Rectangle) {
         canvas.group("", &tile.tip, |canvas| {
             canvas.shaded("tile", area, 2.0, if nested { 0.25 * tile.shade } else { tile.shade });
             let room = ((area.width - 8.0) / CHARACTER) as usize;
-            if area.height >= TITLE && (room >= 8 || room >= tile.label.chars().count()) {
-                let place = (area.x + 4.0, area.y + TITLE / 2.0 + 1.0);
-                canvas.text("mono", "start", place, &shortened(&tile.label, room));
+            let rows = if nested { 1 } else { ((area.height - 3.0) / LINE) as usize };
+            for (row, text) in label_lines(&tile.label, room, rows).iter().enumerate() {
+                let place = (area.x + 4.0, area.y + TITLE / 2.0 + LINE * row as f64);
+                canvas.text("mono", "start", place, text);
             }
         });
         if nested {
@@ -66,6 +68,16 @@ fn draw_tiles(canvas: &mut Canvas, tiles: &[Tile], within: Rectangle) {
             draw_tiles(canvas, &tile.parts, inside);
         }
     }
+}
+
+/// A label broken into at most `rows` lines of `room` characters; nothing if too little would show.
+fn label_lines(label: &str, room: usize, rows: usize) -> Vec<String> {
+    let length = label.chars().count();
+    if room < length.min(6) || room * rows < length.min(12) {
+        return Vec::new();
+    }
+    let shown = shortened(label, room * rows);
+    shown.chars().chunks(room.max(1)).into_iter().map(String::from_iter).collect()
 }
 
 /// Rectangles that fill `free` in proportion to `sizes`, which are in decreasing order.
