@@ -1,0 +1,90 @@
+//! The CADET paper's evaluation, repeated on recorded configuration spaces.
+//!
+//! ```text
+//! cargo run --release -p etiology-benches --bin debuggers -- SPACES_DIR [FAULTS [SEED]]
+//! ```
+//!
+//! `SPACES_DIR` holds a CSV file for each space, options first, and `index.csv` with the columns
+//! `name`, `options` (their number) and `objectives` (such as `time:min throughput:max`).
+//!
+//! A fault is a row beyond the 99th percentile of the first objective, or of both. Each debugger
+//! gets the fault, 24 random rows and up to 25 measurements. The four baselines are written here
+//! from their papers' ideas, as the CADET paper adapts them to configurations.
+
+mod bugdoc;
+mod cbi;
+mod delta;
+mod encore;
+mod lab;
+mod methods;
+mod score;
+mod subject;
+
+use std::path::Path;
+
+use anyhow::Context;
+use etiology_formats::{Hints, table};
+use etiology_repair::Auto;
+use etiology_repair::cadet::Cadet;
+use etiology_table::Roles;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use crate::lab::{Lab, Verdict};
+use crate::score::{Figures, Truth, mean};
+use crate::subject::Subject;
+
+type Debugger = fn(&mut Lab) -> anyhow::Result<Verdict>;
+
+const DEBUGGERS: [(&str, Debugger); 6] = [
+    ("auto", |lab| methods::debug(Auto::new(lab.seed), lab)),
+    ("cadet", |lab| methods::debug(Cadet::new(lab.seed), lab)),
+    ("Delta Debugging", |lab| Ok(delta::debug(lab))),
+    ("CBI", |lab| Ok(cbi::debug(lab))),
+    ("BugDoc", |lab| Ok(bugdoc::debug(lab))),
+    ("EnCore", |lab| Ok(encore::debug(lab))),
+];
+
+fn main() -> anyhow::Result<()> {
+    let arguments = std::env::args().skip(1).collect_vec();
+    let folder =
+        Path::new(arguments.first().context("usage: debuggers SPACES_DIR [FAULTS [SEED]]")?);
+    let faults: u64 = arguments.get(1).map_or(Ok(5), |text| text.parse())?;
+    let seed: u64 = arguments.get(2).map_or(Ok(0), |text| text.parse())?;
+    let index = table::read(&folder.join("index.csv"), &Roles::new(), &Hints::default())?;
+
+    for (objectives, title) in [(1, "One objective"), (2, "Two objectives")] {
+        let mut by_space = Vec::new();
+        for row in 0..index.rows() {
+            let Some(subject) = Subject::load(folder, &index, row, objectives)? else { continue };
+            let seeds = (1000 * seed..1000 * seed + faults).into_par_iter();
+            let trials: anyhow::Result<Vec<_>> = seeds.map(|seed| trial(&subject, seed)).collect();
+            by_space.push(by_debugger(&trials?));
+        }
+        println!("{title}: {} spaces, {faults} faults each\n", by_space.len());
+        println!("| debugger | accuracy | precision | recall | gain | measurements |");
+        println!("|---|---|---|---|---|---|");
+        for ((name, _), figures) in DEBUGGERS.iter().zip(by_debugger(&by_space)) {
+            let shares =
+                figures[..4].iter().map(|share| format!("{:.1}%", 100.0 * share)).join(" | ");
+            println!("| {name} | {shares} | {:.1} |", figures[4]);
+        }
+        println!();
+    }
+    Ok(())
+}
+
+/// Every debugger on one fault, from the same samples.
+fn trial(subject: &Subject, seed: u64) -> anyhow::Result<Vec<Figures>> {
+    let start = Lab::new(subject, seed);
+    let truth = Truth::new(subject, start.fault());
+    let score = |(_, debug): &(_, Debugger)| {
+        let mut lab = start.clone();
+        Ok(truth.score(&debug(&mut lab)?, lab.spent()))
+    };
+    DEBUGGERS.iter().map(score).collect()
+}
+
+fn by_debugger(trials: &[Vec<Figures>]) -> Vec<Figures> {
+    (0..DEBUGGERS.len()).map(|debugger| mean(trials.iter().map(|trial| trial[debugger]))).collect()
+}
