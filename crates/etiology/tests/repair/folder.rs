@@ -23,6 +23,10 @@ c = 'x'
 /// Sets `y` to 100 for the fault, and to 15 at best.
 pub(crate) const COST: &str = "y=$((95 - 10 * A + 5 * B))";
 
+/// What is measured of every run. It varies from run to run, and a test must not.
+const GAUGES: &str = "wall_seconds,cpu_seconds,max_rss_bytes,minor_page_faults,major_page_faults,\
+                      voluntary_context_switches,involuntary_context_switches";
+
 pub(crate) struct Folder(tempfile::TempDir);
 
 pub(crate) struct Ran {
@@ -81,7 +85,8 @@ impl Folder {
 
     /// Repairs the system of [`with_system`](Self::with_system).
     pub(crate) fn repair(&self, flags: &str) -> Ran {
-        self.run(&format!("repair --space space.toml --minimize y --json {flags}"), &["--run", ". ./run"])
+        let words = format!("repair --space space.toml --minimize y --json --ignore {GAUGES} {flags}");
+        self.run(&words, &["--run", ". ./run"])
     }
 }
 

@@ -132,6 +132,9 @@ impl Method for Cadet {
             diagnosis
                 .warnings
                 .extend((repair.meets_targets == Some(false)).then_some(TargetMissed));
+            diagnosis.by_changes.retain(|other| other.changes.len() != repair.changes.len());
+            diagnosis.by_changes.push(repair.clone());
+            diagnosis.by_changes.sort_by_key(|other| other.changes.len());
             diagnosis.repair = repair;
         }
         // If no other value does better, no value made a fault.

@@ -4,11 +4,13 @@ use etiology_repair::Stop;
 use itertools::Itertools;
 
 use super::interval::movement;
-use super::view::RepairView;
+use super::view::{Cause, RepairView};
 use crate::Document;
 use crate::wording::{count, list, number};
 
 const NAMED: usize = 4;
+/// A cause with less than this part of the largest one's effect is left to the table.
+const MINOR: f64 = 0.1;
 
 pub(super) fn opening(view: &RepairView) -> Document {
     let headline = [blame(view), Some(remedy(view))].into_iter().flatten().join(" ");
@@ -24,12 +26,22 @@ pub(super) fn opening(view: &RepairView) -> Document {
     })
 }
 
+/// The causes worth a place in the first lines, each as `option = value`.
+fn main_causes(view: &RepairView) -> impl Iterator<Item = (&Cause, String)> {
+    let counts = |cause: &&Cause| {
+        let rivals = view.causes.iter().filter(|other| other.objective == cause.objective);
+        cause.effect >= MINOR * rivals.map(|other| other.effect).fold(0.0, f64::max)
+    };
+    view.causes.iter().filter(counts).filter_map(|cause| {
+        Some((
+            cause,
+            format!("{} = {}", cause.option, view.fault.configuration.get(&cause.option)?),
+        ))
+    })
+}
+
 fn blame(view: &RepairView) -> Option<String> {
-    let settings =
-        view.causes.iter().map(|cause| match view.fault.configuration.get(&cause.option) {
-            Some(value) => format!("{} = {value}", cause.option),
-            None => cause.option.clone(),
-        });
+    let settings = main_causes(view).map(|(_, setting)| setting);
     match settings.collect_vec() {
         none if none.is_empty() => {
             (!view.repair.changes.is_empty()).then(|| "The data singles out no cause.".to_owned())
@@ -99,22 +111,25 @@ fn sureness(view: &RepairView) -> Option<String> {
     Some(format!("{source}{spread}{doubt}{target}"))
 }
 
-/// The strongest path of each of the first causes.
+/// What each of the first causes costs, and the events on its strongest path through any.
 fn reason(view: &RepairView) -> Option<String> {
-    let paths = view.causes.iter().take(NAMED).filter_map(|cause| {
-        let path = view.paths.iter().find(|path| path.nodes.first() == Some(&cause.option))?;
-        let (objective, events) = path.nodes[1..].split_last()?;
-        (!events.is_empty()).then(|| {
-            format!("{} acts on {objective} through {}", cause.option, events.join(", then "))
-        })
-    });
-    let shown = paths.collect_vec();
-    if !shown.is_empty() {
-        return Some(format!("{}.", shown.join("; ")));
-    }
-    let first = view.causes.first()?;
-    let (option, effect, objective) = (&first.option, number(first.effect), &first.objective);
-    Some(format!("The value of {option} is worth about {effect} in {objective}."))
+    let sentence = |(cause, setting): (&Cause, String)| {
+        let routes = view.paths.iter().filter_map(|path| match &path.nodes[..] {
+            [from, events @ .., to] if (from, to) == (&cause.option, &cause.objective) => {
+                Some(events)
+            }
+            _ => None,
+        });
+        let route = match routes.clone().find(|events| !events.is_empty()) {
+            Some(events) if routes.count() > 1 => {
+                format!(", partly through {}", events.join(", then "))
+            }
+            Some(events) => format!(", through {}", events.join(", then ")),
+            None => String::new(),
+        };
+        format!("{setting} worsens {} by about {}{route}.", cause.objective, number(cause.effect))
+    };
+    Some(main_causes(view).take(NAMED).map(sentence).join(" ")).filter(|text| !text.is_empty())
 }
 
 fn next_step(view: &RepairView) -> &'static str {

@@ -79,10 +79,13 @@ pub(super) fn gain(view: &RepairView, objective: &Objective) -> Picture {
     let point = |proposal: &Proposal| (proposal.changes.len() as f64, value(proposal, objective));
     let start = (0.0, fault(view, objective));
     let best = [start].into_iter().chain(view.by_changes.iter().map(point)).collect_vec();
+    let of_kind =
+        |measured| view.by_changes.iter().filter(move |p| p.measured == measured).map(point);
     let chart = Chart::new("options changed", &axis_title(objective))
         .x_labels(best.iter().map(|&(changes, _)| (changes, changes.to_string())))
-        .line("", Tone::Good, best.clone())
-        .points("best found", Tone::Good, best[1..].to_vec())
+        .line("", Tone::Good, best)
+        .points("measured", Tone::Good, of_kind(true))
+        .points("predicted", Tone::Faint, of_kind(false))
         .points("fault", Tone::Bad, [start])
         .points("recommended", Tone::Ink, [point(&view.repair)]);
     with_target(chart, objective).draw()
@@ -94,7 +97,7 @@ pub(super) fn front(view: &RepairView, x: &Objective, y: &Objective) -> Picture 
         .filter_map(|run| Some((*run.objectives.get(&x.name)?, *run.objectives.get(&y.name)?)));
     Chart::new(&axis_title(x), &axis_title(y))
         .logarithmic(true, true)
-        .points(if view.history.is_empty() { "" } else { "runs" }, Tone::Faint, runs)
+        .points("runs", Tone::Faint, runs)
         .line("", Tone::Good, view.front.iter().map(point))
         .points("best trade-offs", Tone::Good, view.front.iter().map(point))
         .points("fault", Tone::Bad, [(fault(view, x), fault(view, y))])

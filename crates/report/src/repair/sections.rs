@@ -31,8 +31,12 @@ fn change(view: &RepairView) -> Option<Section> {
 
 fn causes(view: &RepairView) -> Option<Section> {
     view.causes.first()?;
-    let mut table =
-        Table::new().name("option").name("value").name("harms").number("by").number("90% interval");
+    let mut table = Table::new()
+        .name("option")
+        .name("value")
+        .name("objective")
+        .number("harm")
+        .number("90% interval");
     for cause in &view.causes {
         let value = view.fault.configuration.get(&cause.option).map(ToString::to_string);
         let range = Interval { value: cause.effect, low: cause.low, high: cause.high }.range();
@@ -53,23 +57,22 @@ fn causes(view: &RepairView) -> Option<Section> {
 }
 
 fn paths(view: &RepairView) -> Option<Section> {
-    view.paths.iter().find(|path| path.nodes.len() > 2)?;
-    let mut table = Table::new().number("rank").text("path").number("PACE").top(FEW);
+    view.paths.first()?;
+    let mut table = Table::new().number("rank").text("path").top(FEW);
     for (path, rank) in view.paths.iter().zip(1_usize..) {
-        table.push([rank.into(), path.nodes.join(" → ").into(), path.pace.into()]);
+        table.push([rank.into(), path.nodes.join(" → ").into()]);
     }
-    let caption = "Options have square corners, events round ends and objectives a double outline. \
-                   The strongest paths stand out, and a number is a path's rank. \
+    let caption = "Options have square corners, and the causes among them are shaded. Events have \
+                   round ends and objectives a double outline. A number is a path's rank. \
                    An edge with two heads stands for a hidden common cause.";
-    let legend = "PACE, the path's average causal effect, is the mean of its edges' effects, each in \
-                  the units of what it moves. The ranking does not depend on those units.";
-    let section = Section::new("Causal paths").picture(pictures::graph(view), caption);
-    Some(section.table(table).legend(legend))
+    let section = Section::new("Causal paths").picture(pictures::graph(view), caption).table(table);
+    let through_events = view.paths.iter().any(|path| path.nodes.len() > 2);
+    Some(if through_events { section } else { section.page_only() })
 }
 
 fn by_changes(view: &RepairView) -> Option<Section> {
     view.by_changes.get(1)?;
-    let caption = "The best result found with each number of changes; none is the fault. \
+    let caption = "The best result found with each number of changes to the fault. \
                    Where the line flattens, more changes buy little.";
     let section = Section::new("Best with each number of changes");
     let pictures = view.objectives.iter().map(|objective| pictures::gain(view, objective));
@@ -130,9 +133,8 @@ fn failures(view: &RepairView) -> Option<Section> {
 
 fn settings(view: &RepairView) -> Option<Section> {
     let mut table = Table::new().name("option").name("in the fault").name("in the repair");
-    for ((name, from), to) in
-        view.fault.configuration.iter().zip(view.repair.configuration.values())
-    {
+    let options = view.fault.configuration.iter().zip(view.repair.configuration.values());
+    for ((name, from), to) in options.sorted_by_key(|((_, from), to)| from == to) {
         let to = if to == from { "the same".to_owned() } else { to.to_string() };
         table.push([name.as_str().into(), from.to_string().into(), to.into()]);
     }
