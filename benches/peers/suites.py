@@ -2,7 +2,10 @@
 
 The peer for pytest is pytest-cov with contexts, then `coverage json`. The peer for cargo is each
 test in its own process, then llvm-profdata and llvm-cov, on all cores. Builds are warm, and
-doctests are left out. It needs pytest-cov, and with `--llvm` the tools of rustc's LLVM version.
+doctests are left out. Hits are compared on the lines that both report: constants and default
+arguments are only ours, and Rust's signatures only the peer's.
+
+It needs pytest-cov, and with `--llvm` the tools of rustc's LLVM version.
 """
 
 import json
@@ -96,11 +99,11 @@ def compare(package: Package, work: Path, etiology: Path, llvm: Path) -> list[ob
             arguments = ["--pytest", "--python", sys.executable, "--", "-o", "addopts="]
             own, own_hits = ours(etiology, folder, saved, arguments)
             peer, peer_hits = pytest_cov(folder, scratch, pytest)
-    for who, alone in (("ours", own_hits - peer_hits), ("the peer's", peer_hits - own_hits)):
-        if alone:
-            print(
-                f"{package.name}, only {who}:", *sorted({h[1] for h in alone})[:8], file=sys.stderr
-            )
+    own_lines, peer_lines = ({line for _, line in hits} for hits in (own_hits, peer_hits))
+    for who, alone in (("ours", own_lines - peer_lines), ("the peer's", peer_lines - own_lines)):
+        print(f"{package.name}: {len(alone)} lines only {who}", *sorted(alone)[:5], file=sys.stderr)
+    own_hits = {hit for hit in own_hits if hit[1] in peer_lines}
+    peer_hits = {hit for hit in peer_hits if hit[1] in own_lines}
     counts = (
         f"{len(own_hits & peer_hits)} / {len(own_hits - peer_hits)} / {len(peer_hits - own_hits)}"
     )

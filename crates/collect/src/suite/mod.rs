@@ -11,6 +11,7 @@
 //! ```
 
 mod cargo;
+mod definitions;
 mod error;
 mod growing_file;
 mod pytest;
@@ -27,6 +28,14 @@ use crate::Interrupt;
 pub use cargo::cargo;
 pub use error::Error;
 pub use pytest::pytest;
+
+/// The private parsers, for the fuzz targets.
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzz {
+    pub use super::cargo::{fuzz_libtest as libtest, fuzz_llvm as llvm};
+    pub use super::pytest::fuzz as pytest;
+}
 
 /// How to run a project's tests.
 #[derive(Clone, Debug)]
@@ -92,7 +101,8 @@ pub struct Suite {
 }
 
 impl Suite {
-    fn new(recording: Recording, root: PathBuf) -> Result<Self, Error> {
+    fn new(mut recording: Recording, root: PathBuf) -> Result<Self, Error> {
+        definitions::tie(&mut recording, &root);
         let run = recording.finish()?;
         if run.spectrum.runs().is_empty() { Err(Error::NoTests) } else { Ok(Self { run, root }) }
     }

@@ -28,7 +28,7 @@ fn a_workspace_is_covered_test_by_test_and_left_as_it_was() {
     suite.assert_ran("tests/program.rs - tests::same_name", Fail, &["negative"]);
     let text = suite.failure("src/lib.rs - tests::negative");
     assert!(
-        text.contains("panicked at src/lib.rs:38") && text.contains("stack backtrace"),
+        text.contains("panicked at src/lib.rs:63") && text.contains("at src/lib.rs:38"),
         "{text}"
     );
 

@@ -1,8 +1,8 @@
 //! Turns tests' results and the lines that they ran into a spectrum.
 
 use etiology_spectra::{Failure, Outcome, SpectrumError, SuiteRun};
-use foldhash::HashMap;
 use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -47,7 +47,7 @@ pub struct TestResult {
 pub struct FileId(usize);
 
 /// A source line of one [`Recording`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LineId(u32);
 
 /// Line coverage, test by test, on its way to becoming a [`SuiteRun`] with components `file:line`.
@@ -68,7 +68,8 @@ pub struct Recording {
     files: IndexMap<Box<str>, HashMap<u32, LineId>, RandomState>,
     line_count: u32,
     tests: Vec<(TestResult, Vec<LineId>)>,
-    test_code: Vec<LineId>,
+    test_code: HashSet<LineId>,
+    ties: HashMap<LineId, Vec<LineId>>,
     warnings: Vec<String>,
 }
 
@@ -92,7 +93,26 @@ impl Recording {
 
     /// Notes that a line belongs to the tests, not to what they test.
     pub fn mark_test_code(&mut self, line: LineId) {
-        self.test_code.push(line);
+        self.test_code.insert(line);
+    }
+
+    /// Every file, with its path.
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &str)> {
+        self.files.keys().enumerate().map(|(index, path)| (FileId(index), &**path))
+    }
+
+    /// A file's lines so far, with their numbers, but for those marked as test code.
+    ///
+    /// # Panics
+    /// May panic if `file` is from another recording.
+    pub fn lines_under_test(&self, file: FileId) -> Vec<(u32, LineId)> {
+        let lines = self.files[file.0].iter().map(|(&number, &line)| (number, line));
+        lines.filter(|(_, line)| !self.test_code.contains(line)).collect()
+    }
+
+    /// Has `definition` count as run by every test that ran `line` itself.
+    pub fn tie(&mut self, line: LineId, definition: LineId) {
+        self.ties.entry(line).or_default().push(definition);
     }
 
     /// Adds a test with the lines that it ran, in any order and with repeats.
@@ -120,15 +140,13 @@ impl Recording {
             }
         }
         let component = |line: LineId| component_of.get(line.0 as usize).copied();
-        run.test_code = self.test_code.into_iter().filter_map(component).sorted().dedup().collect();
+        run.test_code = self.test_code.into_iter().filter_map(component).sorted().collect();
 
         for (TestResult { name, verdict, text }, lines) in self.tests {
             let Some(outcome) = verdict.outcome() else { continue };
-            run.spectrum.add_run(
-                &name,
-                outcome,
-                lines.into_iter().filter_map(component).collect(),
-            )?;
+            let tied = lines.iter().filter_map(|line| self.ties.get(line)).flatten();
+            let hits = lines.iter().chain(tied).copied().filter_map(component).collect();
+            run.spectrum.add_run(&name, outcome, hits)?;
             if outcome.is_fail() {
                 run.failures.push(Failure { test: name, text });
             }

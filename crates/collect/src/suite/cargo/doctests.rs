@@ -105,7 +105,7 @@ fn lines_of(folder: &Path, mapping: &mut Mapping) -> Result<Vec<SourceLine>, Err
 }
 
 /// The name and output of each failure, from sections that start with `---- NAME stdout ----`.
-fn failures(output: &str) -> impl Iterator<Item = (&str, &str)> {
+pub(super) fn failures(output: &str) -> impl Iterator<Item = (&str, &str)> {
     output.split("\n---- ").skip(1).filter_map(|section| {
         let (name, rest) = section.split_once(" stdout ----\n")?;
         Some((name, rest.split_once("\nfailures:\n").map_or(rest, |(text, _)| text)))

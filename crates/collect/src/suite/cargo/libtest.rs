@@ -90,8 +90,12 @@ impl<'a> Harness<'a> {
     }
 }
 
-pub(super) fn lacks_backtrace(result: &TestResult) -> bool {
-    result.verdict == Verdict::Failed && result.text.contains("note: run with `RUST_BACKTRACE=1`")
+/// The file and line of the panic in a failure's text, unless a backtrace follows it.
+pub(super) fn panic_site(text: &str) -> Option<(&str, usize)> {
+    let (_, site) = text.split_once(" panicked at ")?;
+    let mut parts = site.split(':');
+    let (path, line) = (parts.next()?, parts.next()?.parse().ok()?);
+    text.contains("note: run with `RUST_BACKTRACE=1`").then_some((path, line))
 }
 
 fn run(
@@ -104,7 +108,7 @@ fn run(
 }
 
 /// The tests in the output of `--list`, if that is what it is.
-fn listed(output: &str) -> Option<Vec<Test>> {
+pub(super) fn listed(output: &str) -> Option<Vec<Test>> {
     let name = |line: &str| {
         let (name, kind) = line.rsplit_once(": ")?;
         matches!(kind, "test" | "bench" | "benchmark").then(|| Test::Named(name.to_owned()))

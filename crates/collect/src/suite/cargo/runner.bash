@@ -21,7 +21,7 @@ fi
 folder=$(mktemp -d "$ETIOLOGY_SCRATCH/doctest-XXXXXXXX") || exit
 id=${folder##*/}
 ln "$executable" "$folder/executable" 2>/dev/null || cp "$executable" "$folder/executable"
-RUST_BACKTRACE=${RUST_BACKTRACE:-1} LLVM_PROFILE_FILE=$folder/$ETIOLOGY_PROFILE \
+LLVM_PROFILE_FILE=$folder/$ETIOLOGY_PROFILE \
     "$executable" "$@" >"$folder/stdout" 2>"$folder/stderr" &
 echo "$id $!" >>"$ETIOLOGY_SCRATCH/doctests"
 wait $! 2>/dev/null

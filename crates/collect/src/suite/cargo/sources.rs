@@ -10,8 +10,8 @@ use super::llvm::{Mapping, SourceLine};
 use super::workspace::Workspace;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind {
-    /// A blank, a comment or bare punctuation, which a region can span but no fault can be on.
+pub(super) enum Kind {
+    /// A blank, a comment, bare punctuation or a signature: a region can span it, but it does nothing.
     Filler,
     Code,
     Test,
@@ -58,10 +58,17 @@ fn load(
     Some((recording.file(&name), kinds(&fs::read_to_string(&path).ok()?)))
 }
 
+/// Whether a line, given from the workspace's root, is in an integration test or a unit test.
+pub(super) fn is_test_code(root: &Path, path: &str, line: usize) -> bool {
+    let kinds = || kinds(&fs::read_to_string(root.join(path)).unwrap_or_default());
+    Path::new(path).iter().any(|part| part == "tests")
+        || kinds().get(line.wrapping_sub(1)) == Some(&Kind::Test)
+}
+
 /// An item under a test attribute is taken to end at the next line that is indented no further and
 /// closes it, as in formatted code.
-fn kinds(source: &str) -> Vec<Kind> {
-    let mut test_indent = None;
+pub(super) fn kinds(source: &str) -> Vec<Kind> {
+    let (mut test_indent, mut in_signature) = (None, false);
     let kind = |line: &str| {
         let code = line.trim();
         let indent = line.len() - line.trim_start().len();
@@ -70,8 +77,12 @@ fn kinds(source: &str) -> Vec<Kind> {
         } else if test_indent.is_none() && is_test_attribute(code) {
             test_indent = Some(Some(indent));
         }
+        let is_signature = in_signature || starts_function(code);
+        // What follows the brace, in a function on one line, is code.
+        let body = code.split_once('{').map(|(_, body)| body);
+        in_signature = is_signature && body.is_none() && !code.ends_with(';');
         let kind = match test_indent {
-            _ if is_filler(code) => Kind::Filler,
+            _ if is_filler(code) || is_signature && body.is_none_or(str::is_empty) => Kind::Filler,
             Some(_) => Kind::Test,
             None => Kind::Code,
         };
@@ -88,6 +99,12 @@ fn is_test_attribute(code: &str) -> bool {
         || ["#[cfg(test)]", "#[cfg(all(test,"].iter().any(|start| code.starts_with(start))
 }
 
+fn starts_function(code: &str) -> bool {
+    let qualifiers = ["pub", "const", "async", "unsafe", "extern", "\""];
+    let mut words = code.split_whitespace();
+    words.find(|word| !qualifiers.iter().any(|start| word.starts_with(start))) == Some("fn")
+}
+
 fn is_filler(code: &str) -> bool {
     let words = code.trim_matches(|c: char| c.is_whitespace() || "{}()[];,".contains(c));
     words.is_empty() || words == "else" || words.starts_with("//")
@@ -101,7 +118,10 @@ mod tests {
     #[test]
     fn a_test_module_ends_at_its_closing_brace() {
         let lines = [
-            ("fn first() {", Code),
+            ("pub(crate) fn first(", Filler),
+            ("    a: u8,", Filler),
+            (") -> u8 {", Filler),
+            ("    let b = a;", Code),
             ("    // A comment.", Filler),
             ("    } else {", Filler),
             ("}", Filler),

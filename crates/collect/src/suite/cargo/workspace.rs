@@ -149,6 +149,8 @@ impl Workspace {
         command
             .args(settings.arguments.iter().filter(|argument| *argument != "--no-fail-fast"))
             .env_remove("RUSTC_WORKSPACE_WRAPPER")
+            // sccache refuses a compiler that it does not know, and would not see the added flags.
+            .env("RUSTC_WRAPPER", "")
             .env_remove("ETIOLOGY_BUNDLE")
             .env("ETIOLOGY_SCRATCH", scratch)
             .env("ETIOLOGY_PROFILE", PROFILE_NAME)

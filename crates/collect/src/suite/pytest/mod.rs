@@ -133,3 +133,16 @@ fn explain(finished: &Finished, python: &Path) -> Error {
     let install = format!("{} -m pip install {package}", python.display());
     Error::MissingTool { tool: package.to_owned(), install }
 }
+
+/// Reads the plugin's events and the tracer's logs.
+#[cfg(fuzzing)]
+pub fn fuzz(events: &Path, logs: &Path) {
+    let text = fs::read(events).unwrap_or_default();
+    let Ok(mut session) = Session::new(events, std::time::Duration::ZERO) else { return };
+    let _ = fs::write(events, text);
+    session.catch_up();
+    let mut recording = Recording::default();
+    session
+        .record(&mut line_log::read_all(logs, &mut recording).unwrap_or_default(), &mut recording);
+    let _ = Suite::new(recording, logs.to_owned());
+}

@@ -20,13 +20,15 @@ use crate::suite::error::at;
 const VERSIONS: RangeInclusive<u64> = 5..=6;
 /// More steps than this in expanding one expression mean that it refers to itself.
 const MAX_STEPS: usize = 1 << 22;
+/// A longer region is a table of data, or damage.
+const MAX_REGION_LINES: u64 = 10_000;
 
 /// An index into [`Mapping::file`], and a line from 1.
-pub(in crate::suite::cargo) type SourceLine = (u32, u32);
+pub(crate) type SourceLine = (u32, u32);
 
 /// The functions of any number of executables.
 #[derive(Default)]
-pub(in crate::suite::cargo) struct Mapping {
+pub(crate) struct Mapping {
     files: IndexSet<PathBuf>,
     functions: HashMap<FunctionKey, Vec<Region>>,
 }
@@ -39,17 +41,17 @@ struct Region {
 }
 
 impl Mapping {
-    pub(in crate::suite::cargo) fn file(&self, index: u32) -> &Path {
+    pub(crate) fn file(&self, index: u32) -> &Path {
         &self.files[index as usize]
     }
 
     /// Adds an executable's functions. One that was built without coverage has none.
-    pub(in crate::suite::cargo) fn add(&mut self, executable: &Path) -> Result<(), Error> {
+    pub(crate) fn add(&mut self, executable: &Path) -> Result<(), Error> {
         self.add_except(executable, None)
     }
 
     /// Adds them but for those that the crate called `left_out` defines.
-    pub(in crate::suite::cargo) fn add_except(
+    pub(crate) fn add_except(
         &mut self,
         executable: &Path,
         left_out: Option<&str>,
@@ -58,35 +60,38 @@ impl Mapping {
         let object = object::File::parse(&cache).map_err(|error| wrong(executable, error))?;
         let section = |name| {
             let data = object.section_by_name(name).map_or(Ok(&[][..]), |section| section.data());
-            data.map(Bytes).map_err(|_| Problem::Damaged)
+            data.map_err(|_| Problem::Damaged)
         };
         let mut add = || {
             let skipped = match left_out {
-                Some(name) => functions_of(name, section("__llvm_prf_names")?)?,
+                Some(name) => functions_of(name, Bytes(section("__llvm_prf_names")?))?,
                 None => HashSet::default(),
             };
-            let units = self.add_units(section("__llvm_covmap")?)?;
-            self.add_functions(section("__llvm_covfun")?, &units, &skipped)
+            self.add_sections(section("__llvm_covmap")?, section("__llvm_covfun")?, &skipped)
         };
-        add().map_err(|problem: Problem| wrong(executable, problem))
+        add().map_err(|problem| wrong(executable, problem))
+    }
+
+    pub(crate) fn add_sections(
+        &mut self,
+        covmap: &[u8],
+        covfun: &[u8],
+        skipped: &HashSet<u64>,
+    ) -> Result<(), Problem> {
+        let units = self.add_units(Bytes(covmap))?;
+        self.add_functions(Bytes(covfun), &units, skipped)
     }
 
     /// The lines that ran, by all the raw profiles in a folder.
-    pub(in crate::suite::cargo) fn lines(&self, folder: &Path) -> Result<Vec<SourceLine>, Error> {
+    pub(crate) fn lines(&self, folder: &Path) -> Result<Vec<SourceLine>, Error> {
         let mut lines = Vec::new();
         for entry in folder.read_dir().map_err(at(folder))? {
             let path = entry.map_err(at(folder))?.path();
             if path.extension().is_none_or(|extension| extension != "profraw") {
                 continue;
             }
-            let profile = fs::read(&path).map_err(at(&path))?;
-            let read = profile::for_each_function(&profile, |key, counters| {
-                let regions = self.functions.get(&key).into_iter().flatten();
-                for region in regions.filter(|region| region.ran(counters)) {
-                    lines.extend(region.lines.clone().map(|line| (region.file, line)));
-                }
-            });
             // A process that is killed as it starts leaves a part of a profile, with nothing run.
+            let read = self.add_lines(&fs::read(&path).map_err(at(&path))?, &mut lines);
             if let Err(problem @ Problem::Version(..)) = read {
                 return Err(wrong(&path, problem));
             }
@@ -95,6 +100,19 @@ impl Mapping {
         lines.dedup();
         lines.shrink_to_fit();
         Ok(lines)
+    }
+
+    pub(crate) fn add_lines(
+        &self,
+        profile: &[u8],
+        lines: &mut Vec<SourceLine>,
+    ) -> Result<(), Problem> {
+        profile::for_each_function(profile, |key, counters| {
+            let regions = self.functions.get(&key).into_iter().flatten();
+            for region in regions.filter(|region| region.ran(counters)) {
+                lines.extend(region.lines.clone().map(|line| (region.file, line)));
+            }
+        })
     }
 
     /// The files of each unit of compilation, by the hash of their list.
@@ -181,7 +199,7 @@ fn regions(mut data: Bytes, unit: &[u32]) -> Result<Vec<Region>, Problem> {
             (0..further).try_for_each(|_| data.leb128().map(drop))?;
             let [step, _, length, end_column] = [(); 4].map(|()| data.leb128());
             first = first.saturating_add(step? as u32);
-            let lines = first..=first.saturating_add(length? as u32);
+            let lines = first..=first.saturating_add(length?.min(MAX_REGION_LINES) as u32);
             let is_gap = end_column? >> 31 == 1;
             if counter & 3 != 0 && !is_gap {
                 regions.push(Region { terms: terms(counter, &expressions)?, file, lines });

@@ -13,7 +13,7 @@ pub(super) use mapping::{Mapping, SourceLine};
 type FunctionKey = (u64, u64);
 
 #[derive(Debug, thiserror::Error)]
-enum Problem {
+pub(crate) enum Problem {
     #[error("its coverage data is cut short or damaged")]
     Damaged,
     #[error(
