@@ -49,4 +49,4 @@ pub use independence::{DSeparation, FisherExact, FisherZ, GSquared, Independence
 pub use knowledge::Knowledge;
 pub use merge::merge;
 pub use sample::{Categories, Correlations};
-pub use score::{Bdeu, Bic, LocalScore};
+pub use score::{Bdeu, Bic, Family, LocalScore};

@@ -1,8 +1,10 @@
 //! From the best DAG to a partial ancestral graph, in the manner of GFCI (Ogarrio, Spirtes and
 //! Ramsey 2016).
 //!
-//! A DAG imitates `x --> a <-> y` by `a --> y` and an extra edge between `x` and `y`. So an extra
-//! edge lies in a triangle, and its ends are independent once the third corner is left out.
+//! A DAG imitates `x --> a <-> y` by `a --> y` and an extra edge `x --> y`, which undoes the
+//! dependence that conditioning on `a` creates. The ends of such an edge are independent once `a`
+//! is left out. So are those of a true edge whose effect happens to cancel, and therefore an edge
+//! goes only if the rest of the DAG agrees that `a` is a collider.
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -10,8 +12,8 @@ use rayon::prelude::*;
 use crate::fci::{Orientation, Separators};
 use crate::{Admg, IndependenceTest, Knowledge, Mark, Pag};
 
-/// How many sets are tried from each end of an edge.
-const MAX_TESTS: usize = 64;
+/// How many sets of colliders are tried for an edge, the smallest first.
+const MAX_SETS: usize = 64;
 
 pub(super) fn pag(
     dag: &Admg,
@@ -22,65 +24,53 @@ pub(super) fn pag(
     let mut skeleton = Pag::new(dag.variables());
     dag.edges().for_each(|edge| skeleton.join(edge.from, Mark::Circle, edge.to, Mark::Circle));
     let mut separators = Separators::of_dag(dag);
-    let pairs =
-        skeleton.pairs().filter(|&(x, y)| !knowledge.requires_adjacency(x, y)).collect_vec();
-    let search = |&(x, y): &(usize, usize)| {
-        separator(dag, &skeleton, test, alpha, x, y).map(|given| (x, y, given))
-    };
-    for (x, y, given) in pairs.par_iter().filter_map(search).collect::<Vec<_>>() {
+    let edges = dag
+        .edges()
+        .map(|edge| (edge.from, edge.to))
+        .filter(|&(x, y)| !knowledge.requires(x, y))
+        .collect_vec();
+    let search = Search { dag, skeleton: &skeleton, test, alpha, knowledge };
+    let extra: Vec<_> =
+        edges.par_iter().filter_map(|&(x, y)| Some((x, y, search.separator(x, y)?))).collect();
+    for (x, y, given) in extra {
         skeleton.separate(x, y);
         separators.record(x, y, given);
     }
     Orientation::new(&skeleton, &separators, knowledge).complete(false)
 }
 
-/// A set that separates two variables which the DAG joins.
-fn separator(
-    dag: &Admg,
-    skeleton: &Pag,
-    test: &dyn IndependenceTest,
+struct Search<'a> {
+    dag: &'a Admg,
+    skeleton: &'a Pag,
+    test: &'a dyn IndependenceTest,
     alpha: f64,
-    x: usize,
-    y: usize,
-) -> Option<Vec<usize>> {
-    let corners =
-        skeleton.neighbours(x).iter().copied().filter(|&z| skeleton.adjacent(z, y)).collect_vec();
-    if corners.is_empty() {
-        return None;
+    knowledge: &'a Knowledge,
+}
+
+impl Search<'_> {
+    /// The other parents of `y` that best separate it from its parent `x`, if any do.
+    fn separator(&self, x: usize, y: usize) -> Option<Vec<usize>> {
+        let others = || self.dag.parents(y).iter().copied().filter(|&parent| parent != x);
+        others().next()?;
+        let below_x = self.dag.descendants(&[x]);
+        let suspects = others().filter(|&a| below_x[a] && !self.knowledge.requires(a, y));
+        let separating = suspects.powerset().skip(1).take(MAX_SETS).filter_map(|colliders| {
+            let given = others().filter(|parent| !colliders.contains(parent)).collect_vec();
+            let p = self.test.p_value(x, y, &given).filter(|&p| p > self.alpha)?;
+            self.are_colliders(&colliders, y, &given).then_some((p, given))
+        });
+        separating.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, given)| given)
     }
-    let mode = 3;
-    let mut best: Option<(f64, Vec<usize>)> = None;
-    for (end, other) in [(x, y), (y, x)] {
-        if mode & 1 == 1 && !dag.parents(end).contains(&other) {
-            continue;
-        }
-        let base = dag
-            .parents(end)
-            .iter()
-            .copied()
-            .filter(|z| *z != other && !corners.contains(z))
-            .collect_vec();
-        for left_out in corners.iter().powerset().skip(1).take(MAX_TESTS) {
-            let given = base
-                .iter()
-                .chain(corners.iter().filter(|z| !left_out.contains(z)))
-                .copied()
-                .collect_vec();
-            let Some(p) = test.p_value(x, y, &given).filter(|&p| p > alpha) else { continue };
-            if mode & 2 == 2 {
-                let bad = left_out
-                    .iter()
-                    .flat_map(|&&a| dag.parents(a))
-                    .filter(|&&w| w != end && !skeleton.adjacent(w, end))
-                    .any(|&w| test.p_value(w, end, &given).is_some_and(|p| p < alpha * 0.1));
-                if bad {
-                    continue;
-                }
-            }
-            if best.as_ref().is_none_or(|b| p > b.0) {
-                best = Some((p, given));
-            }
-        }
+
+    /// Whether the `colliders` could be no causes of `y`, whose parents would then be `given`.
+    fn are_colliders(&self, colliders: &[usize], y: usize, given: &[usize]) -> bool {
+        let above_y = self.dag.ancestors(given);
+        let reaches_y = |&parent: &usize| {
+            !self.skeleton.adjacent(parent, y)
+                && self.test.p_value(parent, y, given).is_some_and(|p| p < self.alpha / 10.0)
+        };
+        colliders.iter().all(|&collider| {
+            !above_y[collider] && !self.dag.parents(collider).iter().any(reaches_y)
+        })
     }
-    best.map(|b| b.1)
 }

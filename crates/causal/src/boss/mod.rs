@@ -1,6 +1,7 @@
 //! Best Order Score Search (Andrews, Ramsey, Sanchez-Romero, Camchong and Kummerfeld 2023).
 
 mod cpdag;
+mod families;
 mod hidden_causes;
 mod order;
 mod tree;
@@ -11,6 +12,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
 use crate::fci::check_alpha;
+use crate::score::TOLERANCE;
 use crate::{Admg, Bound, Error, IndependenceTest, Knowledge, LocalScore, Searched};
 
 /// The search for the order of the variables whose DAG scores best.
@@ -35,18 +37,22 @@ use crate::{Admg, Bound, Error, IndependenceTest, Knowledge, LocalScore, Searche
 pub struct Boss {
     seed: u64,
     effort: usize,
+    starts: Option<usize>,
 }
 
 impl Default for Boss {
     fn default() -> Self {
-        Self { seed: 0, effort: DEFAULT_EFFORT }
+        Self { seed: 0, effort: DEFAULT_EFFORT, starts: None }
     }
 }
 
-pub(crate) const DEFAULT_EFFORT: usize = 4_000_000_000;
+pub(crate) const DEFAULT_EFFORT: usize = 2_000_000_000;
+/// A small search starts afresh until it has placed about this many variables.
+const STARTED_VARIABLES: usize = 150;
+const MAX_STARTS: usize = 6;
 
 impl Boss {
-    /// The search with seed 0 and an effort of four billion.
+    /// The search with seed 0 and an effort of two billion.
     pub fn new() -> Self {
         Self::default()
     }
@@ -57,8 +63,14 @@ impl Boss {
     }
 
     /// Sets the bound on the search, in about as many multiplications as [`Bic`](crate::Bic) needs.
+    /// It grows with the square of the variables, as a sparse search does, and doubles at 1,400.
     pub fn effort(self, effort: usize) -> Self {
         Self { effort, ..self }
+    }
+
+    /// Starts from one random order only, however few the variables.
+    pub(crate) fn single_start(self) -> Self {
+        Self { starts: Some(1), ..self }
     }
 
     /// Finds the best class of equivalent DAGs, assuming that no cause is hidden. An edge is `---`
@@ -110,24 +122,45 @@ impl Boss {
     ) -> Result<(Admg, Vec<Bound>), Error> {
         knowledge.expect_variables(score.variables())?;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.seed);
-        let mut order =
-            Order::new(score, knowledge, first_sequence(knowledge, &mut rng)?, self.effort);
-        let mut idle = 0;
-        while idle < 1.0 as usize && !order.is_out_of_work() {
-            while order.settle() {
-                order.unsettle_all();
+        let effort = self.effort.saturating_add(self.effort / 2_000_000 * score.variables().pow(2));
+        let mut order = Order::new(score, knowledge, effort);
+        let mut best: Option<(f64, Admg)> = None;
+        for _ in 0..self
+            .starts
+            .unwrap_or((STARTED_VARIABLES / score.variables().max(1)).clamp(1, MAX_STARTS))
+        {
+            order.restart(first_sequence(knowledge, &mut rng)?);
+            climb(&mut order, &mut rng);
+            if best.as_ref().is_none_or(|(total, _)| order.total() > total + TOLERANCE) {
+                best = Some((order.total(), order.dag()));
             }
-            let mut edges: Vec<_> = order.edges().collect();
-            edges.shuffle(&mut rng);
-            let rose = edges
-                .into_iter()
-                .filter(|&(parent, child)| order.try_reversal(parent, child))
-                .count()
-                > 0;
-            idle = if order.widen() || rose { 0 } else { idle + 1 };
+            if order.is_out_of_work() {
+                break;
+            }
         }
         let bounded = order.is_out_of_work() || order.has_full_family();
-        Ok((order.dag(), bounded.then_some(Bound::Order).into_iter().collect()))
+        Ok((
+            best.map_or_else(|| order.dag(), |(_, dag)| dag),
+            bounded.then_some(Bound::Order).into_iter().collect(),
+        ))
+    }
+}
+
+/// Improves the order until no slide, no new parent and no reversal of an edge helps.
+fn climb(order: &mut Order, rng: &mut Xoshiro256PlusPlus) {
+    while !order.is_out_of_work() {
+        order.settle();
+        if !order.regrow() {
+            let mut edges: Vec<_> = order.edges().collect();
+            edges.shuffle(rng);
+            let improved = edges
+                .into_iter()
+                .filter(|&(parent, child)| order.try_reversal(parent, child))
+                .count();
+            if improved == 0 && !order.regrow() {
+                return;
+            }
+        }
     }
 }
 

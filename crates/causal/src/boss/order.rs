@@ -1,258 +1,280 @@
 //! An order of the variables, the DAG that it implies, and the moves that improve it.
+//!
+//! When two neighbours in the order change places, nothing happens unless an edge joins them. If
+//! one does, their new parents are among their old ones and each other. So a variable's slide to
+//! any place is scored from the few edges that it reverses, however many variables there are.
 
 use std::collections::VecDeque;
 
 use rayon::prelude::*;
 
-use super::tree::{Family, MAX_PARENTS, TOLERANCE, Tree};
+use super::families::{Families, Id};
+use super::tree::Tree;
+use crate::score::{Family, MAX_PARENTS, TOLERANCE};
 use crate::{Admg, Knowledge, LocalScore};
 
-/// All trees together keep about this many nodes.
-const CACHED_NODES: usize = 400_000;
+/// A slide is not followed further once it has added this many edges.
+const SLACK: isize = 3;
 
-/// Each variable takes its parents from a short list of candidates, so that a move costs time in
-/// proportion to the graph's degree, not its size. [`widen`](Self::widen) checks the lists.
+/// One edge that a sliding variable reverses, and both ends' families after that.
+#[derive(Clone, Copy)]
+struct Step {
+    passed: usize,
+    of_passed: Id,
+    own: Id,
+}
+
 pub(super) struct Order<'a> {
     knowledge: &'a Knowledge,
     trees: Vec<Tree<'a>>,
-    /// The variables whose order relative to each matters to some score.
-    rivals: Vec<Vec<usize>>,
+    families: Families<'a>,
     sequence: Vec<usize>,
     places: Vec<usize>,
-    families: Vec<Family>,
+    family_of: Vec<Id>,
+    children: Vec<Vec<usize>>,
     /// The variables that may have a better place.
     unsettled: VecDeque<usize>,
     queued: Vec<bool>,
-    /// The families that were replaced since the last checkpoint.
-    replaced: Vec<(usize, Family)>,
-    work_left: usize,
+    /// The families that were replaced since the last checkpoint, and the score that this gained.
+    replaced: Vec<(usize, Id)>,
+    gained: f64,
+    effort: usize,
 }
 
 impl<'a> Order<'a> {
-    /// Starts from `sequence`, in which every required edge points forwards. The first candidates
-    /// are each variable's Markov blanket.
-    pub(super) fn new(
-        score: &'a dyn LocalScore,
-        knowledge: &'a Knowledge,
-        sequence: Vec<usize>,
-        effort: usize,
-    ) -> Self {
-        let count = sequence.len();
-        let required =
-            |to| knowledge.required().filter(|edge| edge.1 == to).map(|edge| edge.0).collect();
-        let mut order = Self {
+    /// An order that awaits [`restart`](Self::restart).
+    pub(super) fn new(score: &'a dyn LocalScore, knowledge: &'a Knowledge, effort: usize) -> Self {
+        let count = score.variables();
+        let tree = |to| {
+            let allowed = (0..count).filter(|&from| knowledge.allows(from, to));
+            let (required, others): (Vec<_>, Vec<_>) =
+                allowed.partition(|&from| knowledge.requires(from, to));
+            Tree::new(score, to, required, others.into_iter().map(|from| from as u32).collect())
+        };
+        let mut families = Families::new(score, knowledge);
+        let unknown = families.add(Family::UNKNOWN);
+        Self {
             knowledge,
-            trees: (0..count).map(|target| Tree::new(score, target, required(target))).collect(),
-            rivals: vec![Vec::new(); count],
-            sequence,
+            trees: (0..count).into_par_iter().map(tree).collect(),
+            families,
+            sequence: Vec::new(),
             places: vec![0; count],
-            families: vec![Family::default(); count],
+            family_of: vec![unknown; count],
+            children: vec![Vec::new(); count],
             unsettled: VecDeque::new(),
             queued: vec![false; count],
             replaced: Vec::new(),
-            work_left: effort,
-        };
-        order.renumber(0, count);
-        order.admit_grown(false);
-        (0..count).for_each(|node| order.refit(node));
-        order.unsettle_all();
-        order
-    }
-
-    /// Admits the parents that the variables would choose among all their predecessors. Returns
-    /// whether any was new.
-    pub(super) fn widen(&mut self) -> bool {
-        let widened = self.admit_grown(true);
-        for &node in &widened {
-            self.refit(node);
-            self.unsettle(node);
+            gained: 0.0,
+            effort,
         }
-        !widened.is_empty()
     }
 
-    fn admit_grown(&mut self, from_predecessors: bool) -> Vec<usize> {
-        let (knowledge, count) = (self.knowledge, self.sequence.len());
-        let grow = |(node, tree): (usize, &Tree)| {
-            let pool = &self.sequence[..if from_predecessors { self.places[node] } else { count }];
-            tree.grow_from(
-                pool.iter().copied().filter(|&other| knowledge.allows(other, node)).collect(),
-            )
+    /// Starts from `sequence`, in which every required edge points forwards.
+    pub(super) fn restart(&mut self, sequence: Vec<usize>) {
+        let unknown = self.families.add(Family::UNKNOWN);
+        self.family_of.fill(unknown);
+        self.children.iter_mut().for_each(Vec::clear);
+        self.sequence = sequence;
+        self.renumber(0, self.sequence.len());
+        self.regrow();
+    }
+
+    /// Lets every variable choose among all its predecessors. Returns whether any did better.
+    pub(super) fn regrow(&mut self) -> bool {
+        let (places, families, family_of) = (&self.places, &self.families, &self.family_of);
+        let grow = |(node, tree): (usize, &mut Tree)| {
+            let (grown, old) =
+                (tree.family(|other| places[other] < places[node]), &families[family_of[node]]);
+            (old.score == f64::NEG_INFINITY
+                || grown.parents.iter().any(|parent| !old.parents.contains(parent)))
+            .then(|| (node, grown.clone()))
         };
-        let grown: Vec<_> = self.trees.par_iter().enumerate().map(grow).collect();
-        let mut widened = Vec::new();
-        for (node, parents) in grown.into_iter().enumerate() {
-            self.work_left = self.work_left.saturating_sub((parents.len() + 3).pow(3) * count / 8);
-            for (from, to) in
-                parents.into_iter().flat_map(|parent| [(parent, node), (node, parent)])
-            {
-                if !self.rivals[to].contains(&from) {
-                    self.rivals[to].push(from);
-                }
-                if knowledge.allows(from, to) && self.trees[to].admit(from) {
-                    widened.push(to);
+        let grown: Vec<_> = self.trees.par_iter_mut().enumerate().filter_map(grow).collect();
+        self.families.work +=
+            self.trees.iter_mut().map(|tree| std::mem::take(&mut tree.work)).sum::<usize>();
+        let mut improved = false;
+        for (node, family) in grown {
+            let (old, grown) = (self.family_of[node], self.families.add(family));
+            let pooled = self.families.select(node, [old, grown], None, node);
+            for new in [grown, pooled] {
+                let current = self.families[self.family_of[node]].score;
+                if self.families[new].score > current + TOLERANCE || current == f64::NEG_INFINITY {
+                    improved |= self.families[new].score > current;
+                    self.replace(node, new);
                 }
             }
         }
-        widened
+        improved
     }
 
-    pub(super) fn unsettle_all(&mut self) {
-        (0..self.sequence.len()).for_each(|place| self.unsettle(self.sequence[place]));
-    }
-
-    fn unsettle(&mut self, node: usize) {
-        if !std::mem::replace(&mut self.queued[node], true) {
-            self.unsettled.push_back(node);
-        }
-    }
-
-    /// Moves unsettled variables until none has a better place. Returns whether any moved.
-    pub(super) fn settle(&mut self) -> bool {
-        let mut moved = false;
+    /// Moves unsettled variables until none has a better place.
+    pub(super) fn settle(&mut self) {
+        let mut steps = [Vec::new(), Vec::new()];
         while let Some(node) = self.unsettled.pop_front() {
-            moved |= self.work_left > 0 && self.move_to_best_place(node);
+            if !self.is_out_of_work() {
+                let [back, forth] =
+                    [0, 1].map(|way| self.best_slide(node, way == 1, &mut steps[way]));
+                self.slide(node, &steps[usize::from(forth > back + TOLERANCE)]);
+            }
             self.queued[node] = false;
         }
-        moved
     }
 
-    fn move_to_best_place(&mut self, node: usize) -> bool {
-        let mut rivals = std::mem::take(&mut self.rivals[node]);
-        rivals.sort_unstable_by_key(|&rival| self.places[rival]);
-        let current = rivals.partition_point(|&rival| self.places[rival] < self.places[node]);
-        // Slot k is just after the first k rivals.
-        let first = rivals
-            .iter()
-            .rposition(|&rival| self.knowledge.requires(rival, node))
-            .map_or(0, |k| k + 1);
-        let last = rivals
-            .iter()
-            .position(|&rival| self.knowledge.requires(node, rival))
-            .unwrap_or(rivals.len());
-        let mut best = (0.0, current);
-        for forwards in [false, true] {
-            let mut of_rivals = 0.0;
-            for step in 1..=if forwards { last - current } else { current - first } {
-                let slot = if forwards { current + step } else { current - step };
-                let passed = rivals[slot - usize::from(forwards)];
-                let places = &self.places;
-                let before_passed =
-                    |other| if other == node { !forwards } else { places[other] < places[passed] };
-                of_rivals +=
-                    self.trees[passed].family(before_passed).score - self.families[passed].score;
-                let own = self.trees[node]
-                    .family(|other| places[other] < places[passed] + usize::from(forwards));
-                let gain = of_rivals + own.score - self.families[node].score;
-                if gain > best.0 + TOLERANCE {
-                    best = (gain, slot);
+    /// Leaves in `steps` the slide one way that gains most, if any gains, and returns the gain.
+    fn best_slide(&mut self, node: usize, forwards: bool, steps: &mut Vec<Step>) -> f64 {
+        steps.clear();
+        let (mut own, mut place) = (self.family_of[node], self.places[node]);
+        let (mut gain, mut added, mut best) = (0.0, 0, (0.0, 0));
+        while added < SLACK {
+            let next = match forwards {
+                true => self.children[node]
+                    .iter()
+                    .filter(|&&c| self.places[c] > place)
+                    .min_by_key(|&&c| self.places[c]),
+                false => {
+                    self.families[own].parents.iter().max_by_key(|&&parent| self.places[parent])
                 }
+            };
+            let Some(step) =
+                next.copied().and_then(|passed| self.step(node, own, passed, forwards))
+            else {
+                break;
+            };
+            for (old, new) in [(own, step.own), (self.family_of[step.passed], step.of_passed)] {
+                gain += self.families[new].score - self.families[old].score;
+                added += self.families[new].parents.len() as isize
+                    - self.families[old].parents.len() as isize;
+            }
+            (own, place) = (step.own, self.places[step.passed]);
+            steps.push(step);
+            if gain > best.0 + TOLERANCE {
+                best = (gain, steps.len());
             }
         }
-        let slot = best.1;
-        if slot != current {
-            let (from, to) =
-                (self.places[node], self.places[rivals[slot - usize::from(slot > current)]]);
-            let (low, high) = (from.min(to), from.max(to) + 1);
-            if from < to {
-                self.sequence[low..high].rotate_left(1)
-            } else {
-                self.sequence[low..high].rotate_right(1)
-            }
-            self.renumber(low, high);
-            rivals[slot.min(current)..slot.max(current)]
-                .iter()
-                .chain([&node])
-                .for_each(|&other| self.refit(other));
+        steps.truncate(best.1);
+        best.0
+    }
+
+    /// Reverses the edge between `node`, whose family is `own`, and `passed`, unless it is required.
+    fn step(&mut self, node: usize, own: Id, passed: usize, forwards: bool) -> Option<Step> {
+        let (first, second) = if forwards { (node, passed) } else { (passed, node) };
+        (!self.knowledge.requires(first, second)).then(|| {
+            let sources = [own, self.family_of[passed]];
+            let of_first = self.families.select(first, sources, Some(second), first);
+            let of_second = self.families.select(second, sources, None, first);
+            let (own, of_passed) =
+                if forwards { (of_first, of_second) } else { (of_second, of_first) };
+            Step { passed, of_passed, own }
+        })
+    }
+
+    fn slide(&mut self, node: usize, steps: &[Step]) {
+        let Some(last) = steps.last() else { return };
+        steps.iter().for_each(|step| self.replace(step.passed, step.of_passed));
+        self.replace(node, last.own);
+        let (from, to) = (self.places[node], self.places[last.passed]);
+        let (low, high) = (from.min(to), from.max(to) + 1);
+        if from < to {
+            self.sequence[low..high].rotate_left(1)
+        } else {
+            self.sequence[low..high].rotate_right(1)
         }
-        for &other in rivals.iter().chain([&node]) {
-            self.work_left =
-                self.work_left.saturating_sub(std::mem::take(&mut self.trees[other].work) + 50);
-            self.trees[other].trim(CACHED_NODES / self.sequence.len());
-        }
-        self.rivals[node] = rivals;
-        slot != current
+        self.renumber(low, high);
     }
 
     /// Reverses the edge `parent --> child` by a tuck (Lam, Andrews and Ramsey 2022), settles the
     /// order, and undoes it all if the score fell. Returns whether it rose.
     pub(super) fn try_reversal(&mut self, parent: usize, child: usize) -> bool {
-        if !self.families[child].parents.contains(&parent)
+        if !self.children[parent].contains(&child)
             || !self.knowledge.allows(child, parent)
-            || self.work_left == 0
+            || self.is_out_of_work()
         {
             return false;
         }
+        // The child goes before the parent together with its ancestors between the two.
         let (low, high) = (self.places[parent], self.places[child] + 1);
-        let mut tucked = vec![child];
-        let mut next = 0;
+        let (mut tucked, mut next) = (vec![child], 0);
         while let Some(&node) = tucked.get(next) {
             next += 1;
-            for &ancestor in &self.families[node].parents {
-                if self.knowledge.requires(parent, node) {
-                    return false;
-                } else if self.places[ancestor] > low && !tucked.contains(&ancestor) {
+            for &ancestor in &self.families[self.family_of[node]].parents {
+                if self.places[ancestor] > low && !tucked.contains(&ancestor) {
                     tucked.push(ancestor);
                 }
             }
         }
-        let checkpoint = self.sequence.clone();
-        self.replaced.clear();
-        self.sequence[low..high].sort_by_key(|node| !tucked.contains(node));
-        self.renumber(low, high);
-        for node in tucked {
-            self.refit(node);
-            for index in 0..self.rivals[node].len() {
-                let rival = self.rivals[node][index];
-                if (low..high).contains(&self.places[rival]) {
-                    self.refit(rival);
-                }
+        tucked.sort_unstable_by_key(|&node| self.places[node]);
+        let (mut own, mut steps) = (self.family_of[parent], Vec::new());
+        for &passed in &tucked {
+            if self.children[parent].contains(&passed) {
+                let Some(step) = self.step(parent, own, passed, true) else { return false };
+                own = step.own;
+                steps.push(step);
             }
         }
+        let checkpoint = self.sequence.clone();
+        (self.gained, self.families.work) = (0.0, self.families.work + checkpoint.len());
+        self.replaced.clear();
+        let rest = checkpoint[low..high].iter().filter(|&&node| {
+            tucked.binary_search_by_key(&self.places[node], |&t| self.places[t]).is_err()
+        });
+        self.sequence[low..high]
+            .iter_mut()
+            .zip(tucked.iter().chain(rest))
+            .for_each(|(place, &node)| *place = node);
+        self.renumber(low, high);
+        steps.iter().for_each(|step| self.replace(step.passed, step.of_passed));
+        self.replace(parent, own);
         // The two ends go last, or their first move would be straight back.
         self.unsettled.make_contiguous().sort_by_key(|&node| node == parent || node == child);
         self.settle();
-        self.keep_unless_worse(checkpoint)
+        if self.gained >= -TOLERANCE {
+            return self.gained > TOLERANCE;
+        }
+        while let Some((node, old)) = self.replaced.pop() {
+            self.assign(node, old);
+        }
+        self.sequence = checkpoint;
+        self.renumber(0, self.sequence.len());
+        false
     }
 
-    fn keep_unless_worse(&mut self, checkpoint: Vec<usize>) -> bool {
-        self.replaced.sort_by_key(|(node, _)| *node);
-        self.replaced.dedup_by_key(|(node, _)| *node);
-        let gain: f64 =
-            self.replaced.iter().map(|(node, old)| self.families[*node].score - old.score).sum();
-        if gain < -TOLERANCE {
-            self.replaced.drain(..).for_each(|(node, old)| self.families[node] = old);
-            self.sequence = checkpoint;
-            self.renumber(0, self.sequence.len());
+    /// Gives a variable new parents, and unsettles those concerned.
+    fn replace(&mut self, node: usize, new: Id) {
+        let old = self.assign(node, new);
+        self.replaced.push((node, old));
+        let (old, new) = (&self.families[old], &self.families[new]);
+        self.gained += new.score - old.score;
+        for &other in
+            old.parents.iter().chain(&new.parents).chain(&self.children[node]).chain([&node])
+        {
+            if !std::mem::replace(&mut self.queued[other], true) {
+                self.unsettled.push_back(other);
+            }
         }
-        gain > TOLERANCE
     }
 
-    /// Chooses a variable's parents anew, and unsettles those concerned if they changed.
-    fn refit(&mut self, node: usize) {
-        let places = &self.places;
-        let family = self.trees[node].family(|other| places[other] < places[node]);
-        let old = &self.families[node];
-        let same = family.parents.len() == old.parents.len()
-            && family.parents.iter().all(|p| old.parents.contains(p));
-        if same {
-            self.families[node].score = family.score;
-        } else {
-            let concerned = [&family.parents[..], &old.parents, &[node]].concat();
-            self.replaced.push((node, std::mem::replace(&mut self.families[node], family.clone())));
-            concerned.into_iter().for_each(|other| self.unsettle(other));
-        }
+    fn assign(&mut self, node: usize, new: Id) -> Id {
+        let old = std::mem::replace(&mut self.family_of[node], new);
+        self.families[old]
+            .parents
+            .iter()
+            .for_each(|&parent| self.children[parent].retain(|&child| child != node));
+        self.families[new].parents.iter().for_each(|&parent| self.children[parent].push(node));
+        old
     }
 
     fn renumber(&mut self, low: usize, high: usize) {
-        (low..high).for_each(|place| self.places[self.sequence[place]] = place);
+        self.sequence[low..high]
+            .iter()
+            .zip(low..)
+            .for_each(|(&node, place)| self.places[node] = place);
     }
 
     /// Every (parent, child) pair.
     pub(super) fn edges(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.families
-            .iter()
-            .zip(0..)
-            .flat_map(|(family, child)| family.parents.iter().map(move |&parent| (parent, child)))
+        self.family_of.iter().zip(0..).flat_map(|(&id, child)| {
+            self.families[id].parents.iter().map(move |&parent| (parent, child))
+        })
     }
 
     pub(super) fn dag(&self) -> Admg {
@@ -262,14 +284,14 @@ impl<'a> Order<'a> {
     }
 
     pub(super) fn total(&self) -> f64 {
-        self.families.iter().map(|family| family.score).sum()
+        self.family_of.iter().map(|&id| self.families[id].score).sum()
     }
 
     pub(super) fn is_out_of_work(&self) -> bool {
-        self.work_left == 0
+        self.families.work >= self.effort
     }
 
     pub(super) fn has_full_family(&self) -> bool {
-        self.families.iter().any(|family| family.parents.len() >= MAX_PARENTS)
+        self.family_of.iter().any(|&id| self.families[id].parents.len() >= MAX_PARENTS)
     }
 }

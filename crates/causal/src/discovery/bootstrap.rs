@@ -36,7 +36,7 @@ pub(super) fn frequencies(
     let agreement = |resample: usize| {
         let seed = settings.seed.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(resample as u64);
         let rows = draw(groups, &mut Xoshiro256PlusPlus::seed_from_u64(seed));
-        let again = evidence.resampled(&rows).search(&settings.seed(seed), knowledge)?.0.graph;
+        let again = evidence.resampled(rows).search(&settings.seed(seed), knowledge)?.0.graph;
         let votes = |edge: &Edge| {
             [again.adjacent(edge.from, edge.to), again.edge(edge.from, edge.to) == Some(*edge)]
                 .map(u32::from)

@@ -1,8 +1,9 @@
 //! The answer of a discovery.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Frequency, Note, Reason};
+use super::{Frequency, Method, Note, Reason};
+use crate::merge::may_direct;
 use crate::{Admg, Pag};
 
 /// How the rows were read, which decides the test and the score.
@@ -27,6 +28,7 @@ pub struct Discovered {
     /// By the lower and then the higher end.
     pub(super) frequencies: BTreeMap<(usize, usize), Frequency>,
     pub(super) resamples: usize,
+    pub(super) method: Method,
     pub(super) model: Model,
     pub(super) rows: usize,
     pub(super) configurations: Option<usize>,
@@ -42,6 +44,28 @@ impl Discovered {
     /// any, others agree just as well.
     pub fn admg(&self) -> &Admg {
         &self.admg
+    }
+
+    /// Whether every way in which `cause` might act on `effect` starts with a `-->` edge. If not,
+    /// the graphs that fit the data disagree about that effect (Perković and others 2018), and an
+    /// estimate from [`admg`](Self::admg) rests on an arbitrary choice.
+    pub fn settles_effect(&self, cause: usize, effect: usize) -> bool {
+        let onwards = |from: usize| {
+            self.graph
+                .neighbours(from)
+                .iter()
+                .copied()
+                .filter(move |&to| may_direct(&self.graph, from, to))
+        };
+        let mut pending: Vec<usize> =
+            onwards(cause).filter(|&next| !self.graph.is_parent(cause, next)).collect();
+        let mut seen = BTreeSet::from([cause]);
+        while let Some(node) = pending.pop() {
+            if seen.insert(node) {
+                pending.extend(onwards(node));
+            }
+        }
+        cause == effect || !seen.contains(&effect)
     }
 
     /// What was set aside, and what limits the answer.
@@ -62,6 +86,11 @@ impl Discovered {
     /// The number of bootstrap resamples.
     pub fn resamples(&self) -> usize {
         self.resamples
+    }
+
+    /// The method that was used.
+    pub fn method(&self) -> Method {
+        self.method
     }
 
     /// How the rows were read.

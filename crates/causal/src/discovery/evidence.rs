@@ -21,15 +21,22 @@ const DISCRETE_ROWS: usize = 200;
 /// Whether the variables are better counted than regressed.
 pub(super) fn is_discrete(variables: &[Variable], rows: usize) -> bool {
     let levels = |variable: &Variable| variable.levels.as_ref().map_or(usize::MAX, Vec::len);
-    let countable = |variable: &Variable| {
-        variable.kind == Kind::Categorical || levels(variable) <= DISCRETE_LEVELS as f64 as usize
-    };
-    variables.iter().all(countable) && rows >= DISCRETE_ROWS
+    let numbers =
+        || variables.iter().filter(|variable| variable.kind != Kind::Categorical).map(levels);
+    // Counting ignores the order of levels, which loses too much where many columns have one.
+    let ordered = numbers().filter(|&levels| levels > 2).count();
+    rows >= DISCRETE_ROWS
+        && numbers().all(|levels| levels <= DISCRETE_LEVELS)
+        && 3 * ordered < variables.len()
 }
 
 /// The rows as a search sees them.
 pub(super) struct Evidence<'a> {
     pub(super) features: &'a Features<'a>,
+    /// The features before any was reshaped.
+    pub(super) plain: &'a Features<'a>,
+    /// The rows drawn, if this is a resample.
+    pub(super) drawn: Option<Vec<usize>>,
     pub(super) correlations: Correlations,
     /// Present if tests and scores are to count categories.
     pub(super) categories: Option<Categories>,
@@ -37,14 +44,11 @@ pub(super) struct Evidence<'a> {
 
 impl Evidence<'_> {
     /// The same evidence from the given rows, which may repeat.
-    pub(super) fn resampled(&self, rows: &[usize]) -> Self {
-        let mut correlations = Correlations::of_features(self.features, Some(rows));
+    pub(super) fn resampled(&self, rows: Vec<usize>) -> Self {
+        let mut correlations = Correlations::of_features(self.features, Some(&rows));
         correlations.repeats = self.correlations.repeats.clone();
-        Self {
-            features: self.features,
-            correlations,
-            categories: self.categories.as_ref().map(|all| all.resampled(rows)),
-        }
+        let categories = self.categories.as_ref().map(|all| all.resampled(&rows));
+        Self { correlations, categories, drawn: Some(rows), ..*self }
     }
 
     /// Runs the method of `settings`. The second part of the answer has no circles.
@@ -68,6 +72,7 @@ impl Evidence<'_> {
         // Counting passes over the rows for every test or score; a regression does not.
         let cost = categories.as_ref().map_or(1, |data| 10 + data.rows() / 100);
         let boss = Boss::new().seed(settings.seed).effort(DEFAULT_EFFORT / cost.min(100));
+        let boss = if self.drawn.is_some() { boss.single_start() } else { boss };
         let exact = if settings.test == Test::FisherExact { 10 } else { 1 };
         let fci = Fci::new().alpha(settings.alpha).effort(Some(1_000_000 / cost.min(100) / exact));
         let arrows = |dag: &Admg| dag.edges().map(|edge| (edge.from, edge.to)).collect_vec();
@@ -111,17 +116,17 @@ impl Evidence<'_> {
 
     /// The covariance of each variable's first feature.
     fn covariance(&self, raw_scale: bool) -> Array2<f64> {
-        let (data, count) = (&self.correlations, self.correlations.variables());
-        let correlations = Array2::from_shape_fn((count, count), |(a, b)| {
-            data.row(data.block(a).start)[data.block(b).start]
-        });
-        if !raw_scale {
-            return notears::rounded(&correlations);
+        let square = |data: &Correlations, scale: &dyn Fn(usize) -> f64| {
+            let cell =
+                |(a, b)| data.row(data.block(a).start)[data.block(b).start] * scale(a) * scale(b);
+            Array2::from_shape_fn((data.variables(), data.variables()), cell)
+        };
+        if raw_scale {
+            let plain = Correlations::of_features(self.plain, self.drawn.as_deref());
+            square(&plain, &|variable| self.plain.blocks[variable][0].deviation())
+        } else {
+            notears::rounded(&square(&self.correlations, &|_| 1.0))
         }
-        let deviation = |variable: usize| self.features.blocks[variable][0].deviation();
-        Array2::from_shape_fn((count, count), |(a, b)| {
-            correlations[[a, b]] * deviation(a) * deviation(b)
-        })
     }
 }
 

@@ -40,6 +40,19 @@ pub enum Method {
     Cadet,
 }
 
+impl Method {
+    /// Its name on the command line and in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::BossFci => "boss-fci",
+            Self::Boss => "boss",
+            Self::Fci => "fci",
+            Self::Notears => "notears",
+            Self::Cadet => "cadet",
+        }
+    }
+}
+
 /// A test of independence, and with it the family of the score.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -61,7 +61,8 @@ impl Discovery {
             test => test != Test::FisherZ,
         };
         let mut categories = counts.then(|| Categories::of_variables(variables)).transpose()?;
-        let mut features = Features::plain(variables)?;
+        let plain = Features::plain(variables)?;
+let mut features = plain.clone();
         let mut correlations = Correlations::of_features(&features, None);
         let mut redundancy = Redundancy::new(variables, knowledge);
         redundancy.find_relabelled(counts);
@@ -76,7 +77,7 @@ impl Discovery {
             (0..variables.len()).filter(|&variable| knowledge.is_option(variable)).collect_vec();
         let groups = Configurations::new(variables, &options);
         let reshapes =
-            self.test == Test::Auto && !counts && !self.raw_scale && self.method != Method::Notears;
+            self.test == Test::Auto && !counts && self.method != Method::Notears;
         let ranked = reshapes && !fit_shapes(&mut features, variables, &groups.rows).is_empty();
         if ranked {
             correlations = Correlations::of_features(&features, None);
@@ -91,7 +92,7 @@ impl Discovery {
             categories.iter_mut().for_each(|data| data.repeats = correlations.repeats.clone());
         }
 
-        let evidence = Evidence { features: &features, correlations, categories };
+        let evidence = Evidence { features: &features, plain: &plain, drawn: None, correlations, categories };
         let (found, admg) = evidence.search(self, knowledge)?;
         let resamples = match self.resamples {
             None if found.bounds.iter().any(|bound| *bound != crate::Bound::PossibleDsep) => 0,
@@ -106,6 +107,7 @@ impl Discovery {
                 self,
                 knowledge,
                 resamples,
+            method: self.method,
             )?,
         };
         let mut notes = redundancy.notes;

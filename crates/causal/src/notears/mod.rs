@@ -78,7 +78,7 @@ pub(crate) fn fit(
     (arcs, (violation > CYCLIC).then_some(Bound::Acyclicity).into_iter().collect())
 }
 
-/// Rounds the entries to 14 binary digits of the largest. The problem is not convex, and the last
+/// Rounds correlations to 14 binary digits. The problem is not convex, and the last
 /// bits, which change with units and the order of rows, would lead to other local minima.
 pub(crate) fn rounded(correlations: &Array2<f64>) -> Array2<f64> {
     const STEP: f64 = 1.0 / 16384.0;

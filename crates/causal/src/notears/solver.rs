@@ -28,7 +28,7 @@ pub(super) fn minimize(objective: &Objective, lasso: &[f64], weights: &mut Vec<f
     let mut value = total(&here, weights);
     let mut history = VecDeque::new();
     let mut stalled = 0;
-    for _ in 0..MAX_STEPS as f64 as usize {
+    for _ in 0..MAX_STEPS {
         let slope_at = |i: usize| match weights[i] {
             0.0 => (here.gradient[i].abs() - lasso[i]).max(0.0).copysign(here.gradient[i]),
             weight => here.gradient[i] + lasso[i].copysign(weight),

@@ -4,6 +4,7 @@ mod categories;
 mod correlations;
 mod elimination;
 mod features;
+mod regression;
 mod repeats;
 mod shape;
 
@@ -12,5 +13,6 @@ pub(crate) use categories::MAX_LEVELS;
 pub use correlations::Correlations;
 pub(crate) use elimination::{EXACT_FIT, Residuals};
 pub(crate) use features::{Features, Variable};
+pub(crate) use regression::Regression;
 pub(crate) use repeats::{Configurations, Repeats};
 pub(crate) use shape::fit_shapes;

@@ -5,19 +5,22 @@ use statrs::function::gamma::ln_gamma;
 use super::{LocalScore, edge_surprise};
 use crate::Categories;
 
+/// The weight of the uniform prior, in rows: the equivalent sample size.
+const PRIOR_ROWS: f64 = 4.0;
+
 /// The BDeu score (Heckerman, Geiger and Chickering 1995) for tables of categories, with a prior
 /// against each edge. Equivalent DAGs get equal scores.
 #[derive(Clone, Copy, Debug)]
 pub struct Bdeu<'a> {
     data: &'a Categories,
-    prior_rows: f64,
     per_edge: f64,
 }
 
 impl<'a> Bdeu<'a> {
     /// The score on these categories.
     pub fn new(data: &'a Categories) -> Self {
-        Self { data, prior_rows: 1.0, per_edge: 0.5 * edge_surprise(data.variables()) }
+        // BDeu is already wary of large tables, so half the usual prior is enough.
+        Self { data, per_edge: edge_surprise(data.variables()) / 2.0 }
     }
 
     /// The log marginal likelihood of `counts`, which has a row for each combination of parents.
@@ -25,7 +28,7 @@ impl<'a> Bdeu<'a> {
         if combinations > self.data.rows() as f64 {
             return f64::NEG_INFINITY;
         }
-        let per_row = self.prior_rows / combinations;
+        let per_row = PRIOR_ROWS / combinations;
         let (row_factor, cell_factor) =
             (LnRising::new(per_row), LnRising::new(per_row / levels as f64));
         let row = |row: &[u32]| {

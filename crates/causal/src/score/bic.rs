@@ -1,8 +1,9 @@
 //! The Bayesian information criterion of a linear model.
 
-use super::{LocalScore, edge_surprise};
+use super::stepwise::grow_and_shrink;
+use super::{Family, LocalScore, MAX_PARENTS, edge_surprise};
 use crate::Correlations;
-use crate::sample::{EXACT_FIT, Residuals};
+use crate::sample::{EXACT_FIT, Regression, Residuals};
 
 /// A regression needs this many rows for each coefficient, so that it cannot fit by chance.
 const ROWS_PER_COEFFICIENT: usize = 4;
@@ -22,7 +23,7 @@ impl<'a> Bic<'a> {
     pub fn new(data: &'a Correlations) -> Self {
         let half_rows = data.rows() as f64 / 2.0;
         let per_coefficient = (data.rows() as f64).ln() / 2.0;
-        Self { data, half_rows, per_coefficient, per_edge: 1.0 * edge_surprise(data.variables()) }
+        Self { data, half_rows, per_coefficient, per_edge: edge_surprise(data.variables()) }
     }
 
     fn penalty(&self, target: usize, parent: usize) -> f64 {
@@ -35,6 +36,11 @@ impl<'a> Bic<'a> {
                         + self.per_edge)
             }
         }
+    }
+
+    fn penalised(&self, target: usize, parents: &[usize], ln_variance: f64) -> f64 {
+        -self.half_rows * ln_variance
+            - parents.iter().map(|&parent| self.penalty(target, parent)).sum::<f64>()
     }
 
     /// The most features that a variable's parents may have.
@@ -57,8 +63,7 @@ impl LocalScore for Bic<'_> {
             1 => residuals.covariance(0, 0).max(EXACT_FIT).ln(),
             width => residuals.ln_determinant(0..width, 0..0),
         };
-        -self.half_rows * ln_variance
-            - parents.iter().map(|&parent| self.penalty(target, parent)).sum::<f64>()
+        self.penalised(target, parents, ln_variance)
     }
 
     fn gains(&self, target: usize, parents: &[usize], candidates: &[usize]) -> Vec<(usize, f64)> {
@@ -96,5 +101,37 @@ impl LocalScore for Bic<'_> {
             }
         }
         gains
+    }
+
+    /// Backward elimination, which unlike growth finds parents whose effects cancel.
+    fn select(&self, target: usize, pool: &[usize], required: usize) -> Family {
+        let simple = self.data.width(pool) + self.data.block(target).len() == pool.len() + 1;
+        let fits = simple && pool.len() <= self.room(target).min(MAX_PARENTS);
+        let Some(mut fit) = fits.then(|| Regression::new(self.data, target, pool)).flatten() else {
+            return grow_and_shrink(self, target, pool, required);
+        };
+        let mut parents = pool.to_vec();
+        loop {
+            let share =
+                |index: usize| fit.growth_without(index) / self.penalty(target, parents[index]);
+            let weakest = (required..parents.len())
+                .map(|index| (share(index), index))
+                .min_by(|a, b| a.0.total_cmp(&b.0));
+            match weakest {
+                Some((_, index))
+                    if self.half_rows * fit.growth_without(index).ln_1p()
+                        < self.penalty(target, parents[index]) =>
+                {
+                    fit.swap_remove(index);
+                    parents.swap_remove(index);
+                }
+                _ => {
+                    return Family {
+                        score: self.penalised(target, &parents, fit.residual_variance().ln()),
+                        parents,
+                    };
+                }
+            }
+        }
     }
 }

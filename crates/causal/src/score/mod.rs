@@ -2,9 +2,25 @@
 
 mod bdeu;
 mod bic;
+mod stepwise;
 
 pub use bdeu::Bdeu;
 pub use bic::Bic;
+pub(crate) use stepwise::{MAX_PARENTS, TOLERANCE, improving};
+
+/// A variable's parents, and their score.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Family {
+    /// The parents.
+    pub parents: Vec<usize>,
+    /// Their score.
+    pub score: f64,
+}
+
+impl Family {
+    /// Worse than any family that has been scored.
+    pub(crate) const UNKNOWN: Self = Self { parents: Vec::new(), score: f64::NEG_INFINITY };
+}
 
 /// Says how well some parents explain a variable. Implement it to search with a score of your own.
 ///
@@ -24,6 +40,11 @@ pub trait LocalScore: Sync {
             (candidate, self.score(target, &[parents, &[candidate]].concat()) - before)
         };
         candidates.iter().map(gain).filter(|&(_, gain)| gain > 0.0).collect()
+    }
+
+    /// A good subset of `pool` that keeps its first `required` members.
+    fn select(&self, target: usize, pool: &[usize], required: usize) -> Family {
+        stepwise::grow_and_shrink(self, target, pool, required)
     }
 }
 
