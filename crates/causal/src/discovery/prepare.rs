@@ -62,7 +62,7 @@ impl Discovery {
         };
         let mut categories = counts.then(|| Categories::of_variables(variables)).transpose()?;
         let plain = Features::plain(variables)?;
-let mut features = plain.clone();
+        let mut features = plain.clone();
         let mut correlations = Correlations::of_features(&features, None);
         let mut redundancy = Redundancy::new(variables, knowledge);
         redundancy.find_relabelled(counts);
@@ -76,8 +76,7 @@ let mut features = plain.clone();
         let options =
             (0..variables.len()).filter(|&variable| knowledge.is_option(variable)).collect_vec();
         let groups = Configurations::new(variables, &options);
-        let reshapes =
-            self.test == Test::Auto && !counts && self.method != Method::Notears;
+        let reshapes = self.test == Test::Auto && !counts && self.method != Method::Notears;
         let ranked = reshapes && !fit_shapes(&mut features, variables, &groups.rows).is_empty();
         if ranked {
             correlations = Correlations::of_features(&features, None);
@@ -92,7 +91,8 @@ let mut features = plain.clone();
             categories.iter_mut().for_each(|data| data.repeats = correlations.repeats.clone());
         }
 
-        let evidence = Evidence { features: &features, plain: &plain, drawn: None, correlations, categories };
+        let evidence =
+            Evidence { features: &features, plain: &plain, drawn: None, correlations, categories };
         let (found, admg) = evidence.search(self, knowledge)?;
         let resamples = match self.resamples {
             None if found.bounds.iter().any(|bound| *bound != crate::Bound::PossibleDsep) => 0,
@@ -107,7 +107,6 @@ let mut features = plain.clone();
                 self,
                 knowledge,
                 resamples,
-            method: self.method,
             )?,
         };
         let mut notes = redundancy.notes;
@@ -123,6 +122,7 @@ let mut features = plain.clone();
             admg,
             notes,
             set_aside: Vec::new(),
+            method: self.method,
             frequencies: frequencies
                 .into_iter()
                 .map(|(edge, shares)| ((edge.from, edge.to), shares))
