@@ -1,16 +1,13 @@
 //! Delta Debugging (Zeller and Hildebrandt 2002): minimises the difference between the fault and
-//! the best sample.
+//! the best sample. It alone is told what the scoring counts as a fix.
 
 use itertools::Itertools;
 
 use crate::lab::{Lab, Verdict};
 
-/// A set of changes passes if it keeps this part of the best sample's gain.
-const PASSING: f64 = 0.95;
-
 pub(crate) fn debug(lab: &mut Lab) -> Verdict {
     let (subject, best) = (lab.subject, lab.ranked()[0]);
-    let bar = PASSING * subject.gain(lab.fault(), best);
+    let bar = lab.goal.bar(subject.gain(lab.fault(), best));
     let mut verdict = Verdict { causes: subject.changes(lab.fault(), best), repair: best };
     let mut parts = 2;
     while verdict.causes.len() >= 2 {

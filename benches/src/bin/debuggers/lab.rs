@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rand::prelude::*;
 use rand::rngs::Xoshiro256PlusPlus;
 
+use crate::score::Goal;
 use crate::subject::{Levels, Subject};
 
 const SAMPLES: usize = 24;
@@ -19,6 +20,7 @@ pub(crate) struct Verdict {
 #[derive(Clone)]
 pub(crate) struct Lab<'s> {
     pub(crate) subject: &'s Subject,
+    pub(crate) goal: Goal,
     pub(crate) seed: u64,
     /// The fault, the samples, then the measurements.
     pub(crate) observed: Vec<usize>,
@@ -26,12 +28,12 @@ pub(crate) struct Lab<'s> {
 }
 
 impl<'s> Lab<'s> {
-    pub(crate) fn new(subject: &'s Subject, seed: u64) -> Self {
+    pub(crate) fn new(subject: &'s Subject, goal: Goal, seed: u64) -> Self {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let fault = subject.faults[rng.random_range(0..subject.faults.len())];
         let draws = std::iter::repeat_with(|| rng.random_range(0..subject.rows.len()));
         let observed = [fault].into_iter().chain(draws).unique().take(1 + SAMPLES).collect();
-        Self { subject, seed, observed, rng }
+        Self { subject, goal, seed, observed, rng }
     }
 
     pub(crate) fn fault(&self) -> usize {

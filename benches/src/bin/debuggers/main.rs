@@ -31,7 +31,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::lab::{Lab, Verdict};
-use crate::score::{Figures, Truth, mean};
+use crate::score::{Figures, Goal, Truth, mean};
 use crate::subject::Subject;
 
 type Debugger = fn(&mut Lab) -> anyhow::Result<Verdict>;
@@ -53,15 +53,21 @@ fn main() -> anyhow::Result<()> {
     let seed: u64 = arguments.get(2).map_or(Ok(0), |text| text.parse())?;
     let index = table::read(&folder.join("index.csv"), &Roles::new(), &Hints::default())?;
 
-    for (objectives, title) in [(1, "One objective"), (2, "Two objectives")] {
+    let goals = [
+        (Goal::NearBest, "is within 5% of the best"),
+        (Goal::MostOfGain, "has 95% of the best gain"),
+    ];
+    let kinds = [(1, "One objective"), (2, "Two objectives")];
+    for ((goal, fix), (objectives, title)) in goals.into_iter().cartesian_product(kinds) {
         let mut by_space = Vec::new();
         for row in 0..index.rows() {
             let Some(subject) = Subject::load(folder, &index, row, objectives)? else { continue };
             let seeds = (1000 * seed..1000 * seed + faults).into_par_iter();
-            let trials: anyhow::Result<Vec<_>> = seeds.map(|seed| trial(&subject, seed)).collect();
+            let trials: anyhow::Result<Vec<_>> =
+                seeds.map(|seed| trial(&subject, goal, seed)).collect();
             by_space.push(by_debugger(&trials?));
         }
-        println!("{title}: {} spaces, {faults} faults each\n", by_space.len());
+        println!("{title}, a fix {fix}: {} spaces, {faults} faults each\n", by_space.len());
         println!("| debugger | accuracy | precision | recall | gain | measurements |");
         println!("|---|---|---|---|---|---|");
         for ((name, _), figures) in DEBUGGERS.iter().zip(by_debugger(&by_space)) {
@@ -75,9 +81,9 @@ fn main() -> anyhow::Result<()> {
 }
 
 /// Every debugger on one fault, from the same samples.
-fn trial(subject: &Subject, seed: u64) -> anyhow::Result<Vec<Figures>> {
-    let start = Lab::new(subject, seed);
-    let truth = Truth::new(subject, start.fault());
+fn trial(subject: &Subject, goal: Goal, seed: u64) -> anyhow::Result<Vec<Figures>> {
+    let start = Lab::new(subject, goal, seed);
+    let truth = Truth::new(subject, start.fault(), goal);
     let score = |(_, debug): &(_, Debugger)| {
         let mut lab = start.clone();
         Ok(truth.score(&debug(&mut lab)?, lab.spent()))

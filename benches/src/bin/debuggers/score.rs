@@ -6,9 +6,25 @@ use crate::subject::Subject;
 /// Accuracy, precision, recall, gain and measurements.
 pub(crate) type Figures = [f64; 5];
 
-/// The paper's true causes were curated by its authors. Here they follow from the whole table: the
-/// fewest changes that give this part of the greatest gain possible.
-const FIXING: f64 = 0.95;
+/// What counts as a fix. The paper's true causes were curated by its authors; here they follow from
+/// the whole table, as the fewest changes that fix the fault.
+#[derive(Clone, Copy)]
+pub(crate) enum Goal {
+    /// Within 5% of the best value, and with 95% of its gain.
+    NearBest,
+    /// 95% of the best value's gain, which a fault a thousand times too slow reaches easily.
+    MostOfGain,
+}
+
+impl Goal {
+    /// The least gain that fixes a fault whose greatest gain is `best`.
+    pub(crate) fn bar(self, best: f64) -> f64 {
+        match self {
+            Self::NearBest => best - 0.05 * best.min(1.0 - best),
+            Self::MostOfGain => 0.95 * best,
+        }
+    }
+}
 
 pub(crate) struct Truth<'s> {
     subject: &'s Subject,
@@ -17,10 +33,10 @@ pub(crate) struct Truth<'s> {
 }
 
 impl<'s> Truth<'s> {
-    pub(crate) fn new(subject: &'s Subject, fault: usize) -> Self {
+    pub(crate) fn new(subject: &'s Subject, fault: usize, goal: Goal) -> Self {
         let (rows, gain) = (0..subject.rows.len(), |row| subject.gain(fault, row));
         let greatest = rows.clone().map(gain).fold(0.0, f64::max);
-        let fixes = rows.filter(|&row| gain(row) >= FIXING * greatest);
+        let fixes = rows.filter(|&row| gain(row) >= goal.bar(greatest));
         let smallest = (fixes.map(|row| (subject.changes(fault, row), gain(row))))
             .min_by(|a, b| a.0.len().cmp(&b.0.len()).then(b.1.total_cmp(&a.1)));
         Self { subject, fault, causes: smallest.map_or_else(Vec::new, |(changes, _)| changes) }

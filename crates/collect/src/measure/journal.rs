@@ -14,6 +14,7 @@ use super::{Program, protocol};
 
 const FORMAT: &str = "etiology-journal";
 const VERSION: u64 = 1;
+const MAX_BYTES: u64 = 1 << 30;
 /// A written line survives the death of this process at once. To survive the machine's, it must
 /// reach the disk, which is too slow to wait for after each of many short runs.
 const SYNC_EVERY: Duration = Duration::from_secs(1);
@@ -63,8 +64,11 @@ impl Journal {
         let failed = |error| Error::io(path, error);
         let mut file =
             File::options().read(true).append(true).create(true).open(path).map_err(failed)?;
-        if !file.metadata().map_err(failed)?.is_file() {
+        let metadata = file.metadata().map_err(failed)?;
+        if !metadata.is_file() {
             return Err(Error::malformed(path, "is not a regular file, as a journal must be"));
+        } else if metadata.len() > MAX_BYTES {
+            return Err(Error::too_large(path, "is over 1 GiB, too large for a journal"));
         }
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(failed(io::Error::other("another repair is using this journal")));

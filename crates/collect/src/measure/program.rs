@@ -11,6 +11,9 @@ use super::{Error, protocol};
 use crate::Interrupt;
 use crate::process::{self, End, Finished, Usage};
 
+/// The most objectives and events that one run may print.
+const MAX_VALUES: usize = 2000;
+
 /// What is measured of every run, and how it is read.
 type Gauge = (&'static str, fn(&Usage) -> f64);
 const GAUGES: [Gauge; 7] = [
@@ -123,6 +126,9 @@ impl Program {
 
     fn read(&self, finished: &Finished) -> Outcome {
         let mut values = protocol::parse(&finished.stdout).unwrap_or_default();
+        if values.len() > MAX_VALUES {
+            return Outcome::Failed(format!("it printed more than {MAX_VALUES} values"));
+        }
         let find = |values: &[(String, Option<Value>)], name: &str| {
             position_of(name, values.iter().map(|(name, _)| name.as_str())).ok()
         };

@@ -157,11 +157,16 @@ impl SpaceFile {
         }
     }
 
-    /// A faulty value may lie outside the space: it is then one that the repair must leave.
+    /// A faulty number may lie outside the space. A text that does is more likely mistyped.
     fn fault_from(&self, section: &Entry) -> Result<Vec<(String, Value)>, Error> {
         let mut fault = Vec::new();
         for entry in section.leaves(|_| false)? {
-            fault.push((self.option(&entry)?.0.clone(), entry.scalar()?));
+            let ((name, allowed), value) = (self.option(&entry)?, entry.scalar()?);
+            if value.as_number().is_none() && !allowed.hold(&value) {
+                let advice = "list it under [options], and [[forbid]] it if it must go";
+                return Err(entry.error(format!("never takes the value {value}; {advice}")));
+            }
+            fault.push((name.clone(), value));
         }
         match self.options.iter().find(|(name, _)| fault.iter().all(|(given, _)| given != name)) {
             Some((name, _)) => Err(section.error(format!("has no value for {name:?}; add it"))),
@@ -225,6 +230,7 @@ mod tests {
             ("size = [1]\n[fault]\nmode = 'wal'", 4, r#"no value for "size""#),
             ("[fault]\nmdoe = 'wal'", 4, r#"did you mean "mode""#),
             ("[[forbid]]\nmode = 'WAL'", 4, "never takes the value WAL"),
+            ("[fault]\nmode = 'WAL'", 4, "never takes the value WAL"),
             ("[forbidden]", 3, "not one of the sections"),
             ("size = [1,, 2]", 3, ""),
         ] {

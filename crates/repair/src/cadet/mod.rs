@@ -66,7 +66,7 @@ impl Cadet {
     fn observe(&self, evidence: &Evidence, count: usize) -> Proposal {
         let round = (evidence.trials.len() + evidence.pending.len()) as u64;
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(self.seed ^ round.rotate_left(32));
-        let (space, draws) = (&evidence.space, DRAWS.saturating_mul(count));
+        let (space, draws) = (&evidence.space, DRAWS.saturating_add(count.saturating_mul(10)));
         let points = (0..draws).map(|_| space.draw(rng));
         let fresh = points.filter(|point| space.admits(point) && !evidence.knows(point)).unique();
         match fresh.take(count).map(|point| space.decode(&point)).collect_vec() {

@@ -159,7 +159,7 @@ impl Measured {
     pub(super) fn view(&mut self) -> anyhow::Result<RepairView> {
         let mut diagnosis = self.session.diagnose()?;
         if diagnosis.samples == 0 && self.summary.is_none() {
-            bail!("there is no measurement; give SAMPLES, or --run COMMAND, or --suggest N");
+            bail!("no sample has every option and objective; give some, or use --run or --suggest");
         }
         if self.interrupted() {
             diagnosis.stop = Some(Stop::Interrupted);

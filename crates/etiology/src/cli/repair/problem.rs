@@ -104,7 +104,18 @@ impl ProblemArgs {
                 hints.categorical.push(name.clone());
             }
         }
-        Ok(table::read(path, roles, &hints)?)
+        let samples = table::read(path, roles, &hints)?;
+        for name in space.iter().flat_map(|space| space.options()) {
+            samples.position(name).with_context(|| match &self.candidates {
+                Some(list) => format!(
+                    "{} lacks a column of {}; add it, or leave it out with --ignore",
+                    path.display(),
+                    list.display()
+                ),
+                None => format!("{} lacks an option of the space", path.display()),
+            })?;
+        }
+        Ok(samples)
     }
 }
 
