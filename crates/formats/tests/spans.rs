@@ -87,6 +87,19 @@ fn the_protobuf_mapping_with_base64_ids_equals_otlp() {
     assert_is_the_example(changes.iter().fold(text, |text, (a, b)| text.replace(a, b)), "a.json");
 }
 
+#[test]
+fn a_long_batch_has_its_resource_whether_that_comes_first_or_last() {
+    let span = |id: u32| json!({"traceId": id, "spanId": "1", "startTimeUnixNano": 0});
+    let scopes = json!([{"spans": (0..5000).map(span).collect::<Vec<_>>()}]);
+    let resource = &otlp_batches()[0]["resource"];
+    let first = json!({"resource": resource, "scopeSpans": scopes});
+    for batch in [first, json!({"scopeSpans": scopes, "resource": resource})] {
+        let analysis = load("a.json", json!({"resourceSpans": [batch]}).to_string()).unwrap();
+        let services: Vec<_> = analysis.services.iter().map(|s| (&*s.name, s.passing)).collect();
+        assert_eq!(services, [("db", 5000)]);
+    }
+}
+
 fn jaeger_trace() -> Json {
     let error = json!({"key": "error", "type": "bool", "value": true});
     json!({

@@ -11,6 +11,7 @@ use super::forest::Forest;
 use super::group::{self, Group};
 use super::posterior::{Cause, Posterior};
 use super::selection::Selection;
+use super::sites::Site;
 use super::spectra::Transactions;
 use super::{Options, Spans, TraceError, Window, direct, raised, shape, timing, wording};
 
@@ -283,7 +284,7 @@ fn charges<'a>(
     let mut charges = Vec::new();
     for &(group, weight) in links {
         let group = &groups[group];
-        let Some(named) = group.suspects.iter().find(|s| s.target.service == service) else {
+        let Ok(named) = group.suspects.binary_search_by_key(&service, |s| s.target.service) else {
             continue;
         };
         for (place, finding) in group.findings.iter().enumerate() {
@@ -292,7 +293,7 @@ fn charges<'a>(
             let suspect = match ends.find(|end| end.service == service) {
                 Some(target) if place > 0 => Suspect::new(target, weight),
                 None if place > 0 => continue,
-                _ => named.clone(),
+                _ => group.suspects[named].clone(),
             };
             charges.push(Charge { finding, suspect, ln_strength: weight.ln() + finding.ln_factor });
         }
@@ -329,6 +330,18 @@ fn warnings(
              running at the time, if there is one",
             forest.orphans,
             forest.nodes.len()
+        ));
+    }
+    let in_window = |site: &Site, window| {
+        site.nodes().filter(|&node| selection.role(forest, node).window == Some(window)).count()
+    };
+    let new = forest.sites.iter().filter(|site| in_window(site, Window::Baseline) == 0);
+    let new: usize = new.map(|site| in_window(site, Window::Incident)).sum();
+    let all: usize = selection.incident().map(|trace| forest.traces[trace].nodes.len()).sum();
+    if selection.has_baseline && 4 * new > all {
+        warnings.push(format!(
+            "{new} of {all} spans are of operations that the baseline lacks, so their times cannot \
+             be judged; give a longer baseline of the same system"
         ));
     }
     let unchanged = posterior.diagnoses.iter().any(|(set, share)| set.is_empty() && *share > 0.5);

@@ -35,7 +35,7 @@ pub(super) struct Group {
     pub(super) ln_factor: f64,
     /// The one that names the suspects comes first. Each factor is its part of the group's.
     pub(super) findings: Vec<Finding>,
-    /// One for each service.
+    /// One for each service, in order of service.
     pub(super) suspects: Vec<Suspect>,
 }
 
@@ -96,8 +96,7 @@ impl Group {
         let mut contrast = self.contrast(forest, selection);
         let mut leads = contrast.leads();
         for suspect in &mut self.suspects {
-            let lead = leads.iter().find(|lead| lead.target.service == suspect.target.service);
-            suspect.condition = lead.and_then(|lead| lead.condition.clone());
+            suspect.condition = lead_on(&leads, suspect).and_then(|lead| lead.condition.clone());
         }
         // A slow span is its own witness, and a step that is added reaches services by definition.
         if self.family != Family::Errors
@@ -156,28 +155,25 @@ impl Group {
     /// Bayes's rule over the suspects and the services below them, with the leads as likelihoods.
     fn blame(&self, suspects: &[Suspect], leads: &[Lead]) -> Vec<Suspect> {
         let total: f64 = suspects.iter().map(|suspect| suspect.weight).sum();
-        let below = leads.iter().map(|lead| Suspect {
-            target: lead.target,
-            weight: DOWNSTREAM * lead.coverage / leads.len() as f64,
-            condition: lead.condition.clone(),
-        });
+        let share = DOWNSTREAM / leads.len() as f64;
+        let below = leads.iter().map(|lead| Suspect::new(lead.target, share * lead.coverage));
         let mut suspects = merged(suspects.iter().cloned().chain(below).collect());
         let ln_factor = |suspect: &Suspect| {
-            let lead =
-                leads.binary_search_by_key(&suspect.target.service, |lead| lead.target.service);
-            suspect.weight.ln() + lead.map_or(0.0, |lead| leads[lead].ln_factor)
+            suspect.weight.ln() + lead_on(leads, suspect).map_or(0.0, |lead| lead.ln_factor)
         };
         let mut shares = suspects.iter().map(ln_factor).collect_vec();
         softmax_in_place(&mut shares);
         for (suspect, share) in suspects.iter_mut().zip(shares) {
             suspect.weight = UNMOVED * suspect.weight + (1.0 - UNMOVED) * total * share;
-            suspect.condition = suspect.condition.take().or_else(|| {
-                let mut leads = leads.iter();
-                leads.find(|lead| lead.target.service == suspect.target.service)?.condition.clone()
-            });
+            suspect.condition = lead_on(leads, suspect).and_then(|lead| lead.condition.clone());
         }
         suspects
     }
+}
+
+fn lead_on<'a>(leads: &'a [Lead], suspect: &Suspect) -> Option<&'a Lead> {
+    let index = leads.binary_search_by_key(&suspect.target.service, |lead| lead.target.service);
+    leads.get(index.ok()?)
 }
 
 fn decisive(leads: &[Lead]) -> Option<&Lead> {

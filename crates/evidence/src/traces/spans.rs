@@ -12,7 +12,7 @@ use super::attributes::Attributes;
 use super::names::{id_number, is_bare_method, span_number, template};
 
 const MAX_SPANS: usize = 100_000_000;
-const MAX_SERVICES: usize = 20_000;
+const MAX_SERVICES: usize = 10_000;
 /// Times are clamped to this many nanoseconds, 146 years, so that their sums cannot overflow.
 const MAX_TIME: i64 = i64::MAX / 2;
 
@@ -137,7 +137,7 @@ impl Spans {
     /// The instance of `service` that has these attributes, such as its version and host.
     ///
     /// # Errors
-    /// Past 20,000 services.
+    /// Past 10,000 services.
     pub fn process(
         &mut self,
         service: &str,

@@ -156,6 +156,15 @@ fn when_nothing_fails_all_services_tie() {
 }
 
 #[test]
+fn a_baseline_of_another_system_is_pointed_out() {
+    let analysis = compare(&[&[(1, 0, "a:r", 0, 9, false)]], &[&[(1, 0, "b:r", 0, 90, false)]]);
+    assert!(
+        analysis.warnings[0]
+            .starts_with("30 of 30 spans are of operations that the baseline lacks")
+    );
+}
+
+#[test]
 fn spectra_have_the_incidents_traces_and_the_baseline_as_feedback() {
     let trace = |time| [(1, 0, "a:r", 0, time + 2, false), (2, 1, "b:x", 1, time, false)];
     let analysis = compare(&[&trace(5)], &[&trace(5), &trace(200)]);

@@ -33,7 +33,7 @@ pub(super) fn recognize(head: &str) -> bool {
 }
 
 enum Batch<'a> {
-    Otlp(otlp::ResourceSpans<'a>),
+    Otlp(otlp::Batch<'a>),
     Jaeger(jaeger::Trace<'a>),
 }
 
@@ -104,9 +104,7 @@ fn parse<'de>(
 ) -> serde_json::Result<()> {
     loop {
         match json.end() {
-            Err(error) if !error.is_io() => {
-                Walk { sink: &mut sink, otlp: false }.deserialize(&mut json)?
-            }
+            Err(error) if !error.is_io() => Walk(&mut sink).deserialize(&mut json)?,
             ended => return ended,
         }
     }
@@ -114,11 +112,7 @@ fn parse<'de>(
 
 /// Goes down through lists and the objects that servers wrap their answers in, and hands over
 /// each batch as soon as it is read.
-struct Walk<'s, 'de> {
-    sink: &'s mut dyn FnMut(Batch<'de>) -> Result<(), String>,
-    /// Whether this is a list of OTLP's batches.
-    otlp: bool,
-}
+struct Walk<'s, 'de>(&'s mut dyn FnMut(Batch<'de>) -> Result<(), String>);
 
 impl<'de> DeserializeSeed<'de> for Walk<'_, 'de> {
     type Value = ();
@@ -140,13 +134,7 @@ impl<'de> Visitor<'de> for Walk<'_, 'de> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        if self.otlp {
-            while let Some(batch) = list.next_element()? {
-                (self.sink)(Batch::Otlp(batch)).map_err(de::Error::custom)?;
-            }
-        } else {
-            while list.next_element_seed(Walk { sink: self.sink, otlp: false })?.is_some() {}
-        }
+        while list.next_element_seed(Walk(self.0))?.is_some() {}
         Ok(())
     }
 
@@ -155,10 +143,10 @@ impl<'de> Visitor<'de> for Walk<'_, 'de> {
         while let Some(key) = object.next_key::<Scalar>()? {
             match &*key.text() {
                 "resourceSpans" | "resource_spans" | "batches" => {
-                    object.next_value_seed(Walk { sink: self.sink, otlp: true })?;
+                    otlp::read(&mut object, &mut |batch| self.0(Batch::Otlp(batch)))?;
                 }
                 "data" | "result" | "trace" => {
-                    object.next_value_seed(Walk { sink: self.sink, otlp: false })?;
+                    object.next_value_seed(Walk(self.0))?;
                 }
                 "spans" => trace.spans = object.next_value::<Option<_>>()?.unwrap_or_default(),
                 "processes" => {
@@ -170,6 +158,6 @@ impl<'de> Visitor<'de> for Walk<'_, 'de> {
         if trace.spans.is_empty() {
             return Ok(());
         }
-        (self.sink)(Batch::Jaeger(trace)).map_err(de::Error::custom)
+        self.0(Batch::Jaeger(trace)).map_err(de::Error::custom)
     }
 }

@@ -2,23 +2,126 @@
 //! base64, enumerations are names, and keys may be in snake case.
 
 use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use etiology_evidence::traces::{self, Spans, TraceError, Value, Window};
 use serde::Deserialize;
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::conventions;
 use super::scalar::{Scalar, or_default, time};
 
-#[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"), rename_all = "camelCase")]
-pub(super) struct ResourceSpans<'a> {
-    #[serde(default, deserialize_with = "or_default")]
-    resource: Resource<'a>,
-    #[serde(default, deserialize_with = "or_default", alias = "scope_spans")]
-    #[serde(alias = "instrumentationLibrarySpans", alias = "instrumentation_library_spans")]
-    scope_spans: Vec<ScopeSpans<'a>>,
+/// How many spans of one resource are parsed before they are handed over.
+const BATCH_SPANS: usize = 4096;
+
+/// Some of the spans of one resource.
+pub(super) struct Batch<'a> {
+    resource: Arc<Resource<'a>>,
+    spans: Vec<Span<'a>>,
+}
+
+type Sink<'s, 'de> = &'s mut dyn FnMut(Batch<'de>) -> Result<(), String>;
+
+/// Reads a list of `ResourceSpans`, in batches, since one of them can be gigabytes.
+pub(super) fn read<'de, A: MapAccess<'de>>(
+    object: &mut A,
+    sink: Sink<'_, 'de>,
+) -> Result<(), A::Error> {
+    let mut pending = Pending { sink, resource: None, spans: Vec::new() };
+    object.next_value_seed(Walk { pending: &mut pending, level: Level::Resources })
+}
+
+/// Spans that wait for more, or for their resource, which may come after them.
+struct Pending<'s, 'de> {
+    sink: Sink<'s, 'de>,
+    resource: Option<Arc<Resource<'de>>>,
+    spans: Vec<Span<'de>>,
+}
+
+impl Pending<'_, '_> {
+    fn hand_over<E: de::Error>(&mut self) -> Result<(), E> {
+        let resource = self.resource.clone().unwrap_or_default();
+        (self.sink)(Batch { resource, spans: std::mem::take(&mut self.spans) }).map_err(E::custom)
+    }
+}
+
+/// The kind of thing in a list.
+#[derive(Clone, Copy, PartialEq)]
+enum Level {
+    Resources,
+    Scopes,
+    Spans,
+}
+
+struct Walk<'p, 's, 'de> {
+    pending: &'p mut Pending<'s, 'de>,
+    level: Level,
+}
+
+impl<'de> DeserializeSeed<'de> for Walk<'_, '_, 'de> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Walk<'_, '_, 'de> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("OTLP's list of resources, scopes or spans")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        let Self { pending, level } = self;
+        if level != Level::Spans {
+            while list.next_element_seed(Walk { pending, level })?.is_some() {}
+            return Ok(());
+        }
+        while let Some(span) = list.next_element()? {
+            pending.spans.push(span);
+            if pending.spans.len() >= BATCH_SPANS && pending.resource.is_some() {
+                pending.hand_over()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
+        let Self { pending, level } = self;
+        while let Some(key) = object.next_key::<Scalar>()? {
+            match (level, &*key.text()) {
+                (Level::Resources, "resource") => {
+                    pending.resource = object.next_value::<Option<_>>()?.map(Arc::new);
+                }
+                (
+                    Level::Resources,
+                    "scopeSpans"
+                    | "scope_spans"
+                    | "instrumentationLibrarySpans"
+                    | "instrumentation_library_spans",
+                ) => object.next_value_seed(Walk { pending, level: Level::Scopes })?,
+                (Level::Scopes, "spans") => {
+                    object.next_value_seed(Walk { pending, level: Level::Spans })?;
+                }
+                (Level::Spans, _) => return Err(de::Error::custom("`spans` must be a list")),
+                _ => drop(object.next_value::<IgnoredAny>()?),
+            }
+        }
+        if level == Level::Resources {
+            pending.hand_over()?;
+            pending.resource = None;
+        }
+        Ok(())
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -26,13 +129,6 @@ pub(super) struct ResourceSpans<'a> {
 struct Resource<'a> {
     #[serde(default, deserialize_with = "or_default")]
     attributes: Vec<KeyValue<'a>>,
-}
-
-#[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"))]
-struct ScopeSpans<'a> {
-    #[serde(default, deserialize_with = "or_default")]
-    spans: Vec<Span<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -118,11 +214,11 @@ fn id<'a>(written: &'a Scalar<'_>, bytes: usize) -> Cow<'a, str> {
     text
 }
 
-impl ResourceSpans<'_> {
+impl Batch<'_> {
     pub(super) fn push(&self, window: Window, spans: &mut Spans) -> Result<(), TraceError> {
         let mut attributes: Vec<_> = self.resource.attributes.iter().map(KeyValue::pair).collect();
         let process = spans.process(conventions::service(&attributes), &attributes)?;
-        for span in self.scope_spans.iter().flat_map(|scope| &scope.spans) {
+        for span in &self.spans {
             attributes.clear();
             attributes.extend(span.attributes.iter().map(KeyValue::pair));
             let error = match code(&span.status.code) {
