@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 
 use etiology_numeric::{exp_in_place, softmax_in_place};
+use itertools::Itertools;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -41,8 +42,8 @@ pub(super) struct Chain<'a> {
     rows: Rows,
     /// The conditional of the slot last refilled: each kind on offer, and then none.
     chances: Vec<f64>,
-    /// For each kind on offer, its chance of being drawn and never breaking.
-    silent: Vec<f64>,
+    /// For each kind on offer, its chance of being drawn although every failure would happen without it.
+    idle: Vec<f64>,
 }
 
 impl<'a> Chain<'a> {
@@ -55,7 +56,7 @@ impl<'a> Chain<'a> {
             ln_no_leak: 0.0,
             rows: Rows::default(),
             chances: Vec::new(),
-            silent: Vec::new(),
+            idle: Vec::new(),
         };
         chain.draw_leak();
         chain
@@ -87,10 +88,9 @@ impl<'a> Chain<'a> {
             if self.slots[slot].take().is_some() || !is_weighed {
                 self.weigh(offered);
             }
-            for ((blame, chance), silent) in
-                sums.blame.iter_mut().zip(&self.chances).zip(&self.silent)
+            for ((blame, chance), idle) in sums.blame.iter_mut().zip(&self.chances).zip(&self.idle)
             {
-                *blame += (chance - silent).max(0.0);
+                *blame += (chance - idle).max(0.0);
             }
             self.slots[slot] = offered.get(draw(&self.chances, &mut self.random)).map(|&kind| {
                 let mut levels =
@@ -115,18 +115,18 @@ impl<'a> Chain<'a> {
         let ways = (others.len() + 1) as f64 / (self.slots.len() - others.len()) as f64;
         let ln_another = (self.problem.another_fault * ways).ln();
         self.chances.clear();
-        self.silent.clear();
+        self.idle.clear();
         for &index in offered {
             let kind = &self.problem.kinds[index];
             let free = kind.members - others.iter().filter(|&&other| other == index).count();
             let ln_places = ln_another + if free == 1 { 0.0 } else { (free as f64).ln() };
             self.chances.push(ln_places + self.rows.ln_odds(kind, self.problem));
-            self.silent.push(ln_places + kind.ln_silent);
+            self.idle.push(ln_places + kind.ln_idle);
         }
         self.chances.push(0.0);
         let ln_total = softmax_in_place(&mut self.chances);
-        self.silent.iter_mut().for_each(|silent| *silent -= ln_total);
-        exp_in_place(&mut self.silent);
+        self.idle.iter_mut().for_each(|idle| *idle -= ln_total);
+        exp_in_place(&mut self.idle);
     }
 
     /// Each row of `fault`, with the logarithm of its goodness there.
@@ -165,31 +165,35 @@ impl<'a> Chain<'a> {
 
     /// Draws which faults broke in each failing run, given that something did.
     fn draw_causes(&mut self, sums: &mut Sums) {
+        let faults: Vec<Fault> = self.slots.iter().flatten().copied().collect();
         let mut ln_rest: Vec<f64> =
             self.rows.ln_pass.iter().map(|faults| faults + self.ln_no_leak).collect();
-        let mut is_explained = vec![false; ln_rest.len()];
-        let mut causes = Vec::new();
-        for &fault in self.slots.iter().flatten() {
-            let mut has_broken = false;
+        // For each row, a bit for each fault.
+        let mut broken = vec![0_u64; ln_rest.len()];
+        for (place, &fault) in faults.iter().enumerate() {
             for (row, ln_goodness) in Self::exposure(self.problem, fault) {
-                if has_broken && is_explained[row] {
-                    continue;
-                }
-                let given = if is_explained[row] { 1.0 } else { -ln_rest[row].exp_m1() };
+                let given = if broken[row] == 0 { -ln_rest[row].exp_m1() } else { 1.0 };
                 let breaks = self.random.random::<f64>() * given < -ln_goodness.exp_m1();
                 ln_rest[row] -= ln_goodness;
-                is_explained[row] |= breaks;
-                has_broken |= breaks;
+                broken[row] |= u64::from(breaks) << place;
             }
-            causes.extend(has_broken.then_some(fault.kind));
         }
-        causes.sort_unstable();
-        *sums.causes.entry(causes).or_default() += 1;
-        sums.unrelated.resize(is_explained.len(), 0);
+        sums.unrelated.resize(broken.len(), 0);
         sums.unrelated
             .iter_mut()
-            .zip(is_explained)
-            .for_each(|(sum, is_explained)| *sum += u32::from(!is_explained));
+            .zip(&broken)
+            .for_each(|(sum, &faults)| *sum += u32::from(faults == 0));
+
+        let needed =
+            broken.iter().filter(|faults| faults.is_power_of_two()).fold(0, |all, one| all | one);
+        // Where two faults stand in for each other throughout, neither is needed, and no set is the cause.
+        if needed != 0 && broken.iter().all(|&faults| faults == 0 || faults & needed != 0) {
+            let causes = faults.iter().enumerate().filter(|(place, _)| needed >> place & 1 == 1);
+            *sums
+                .causes
+                .entry(causes.map(|(_, fault)| fault.kind).sorted().collect())
+                .or_default() += 1;
+        }
     }
 }
 

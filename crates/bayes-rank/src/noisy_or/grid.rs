@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 use etiology_numeric::ln_sum_exp;
 
 /// The prior probability that runs fail by themselves at all.
-const LEAKY: f64 = 0.15;
+pub(super) const LEAKY: f64 = 0.15;
 /// Below this leak, every order of magnitude is as likely as any other; above it, they fall off.
 const LARGE_LEAK: f64 = 0.01;
 

@@ -31,8 +31,8 @@ pub(super) struct Kind<'a> {
     /// The prior probability that a given fault is in a given member, with a constant goodness.
     pub(super) ln_share: f64,
     pub(super) model: Option<Modelled>,
-    /// The prior probability that a given fault is in a given member and never breaks.
-    pub(super) ln_silent: f64,
+    /// What the posterior odds of a fault in a given member would be if no failing run needed it.
+    pub(super) ln_idle: f64,
 }
 
 /// A fault that breaks as its component's model says.
@@ -91,15 +91,15 @@ impl<'a> Problem<'a> {
         let mut suspects: Vec<usize> =
             (0..columns.len()).filter(|&index| !columns[index].rows.is_empty()).collect();
         suspects.sort_by_key(key);
-        let (mut kinds, mut after_passes, mut entries) =
+        let (mut kinds, mut tables, mut entries) =
             (Vec::<Kind>::new(), Vec::new(), HashMap::default());
         // The entry for a number of passing runs, and the prior probability that a fault passes them.
         let mut passing = |runs: usize| {
             *entries.entry(runs).or_insert_with(|| {
                 let mut levels = Scaled::default();
                 levels.set(goodness.after(runs));
-                let found = (after_passes.len(), levels.ln_sum);
-                after_passes.push(levels);
+                let found = (tables.len(), levels.ln_sum);
+                tables.push(levels);
                 found
             })
         };
@@ -108,11 +108,11 @@ impl<'a> Problem<'a> {
             let mut ln_share = (column.prior / all_priors).ln();
             let model = Modelled::new(column, ln_share + (1.0 - UNFORESEEN).ln());
             ln_share += if model.is_some() { UNFORESEEN.ln() } else { 0.0 };
-            let mut ln_silent = ln_share + passing(column.tally.passed + column.rows.len()).1;
-            if let Some(model) = &model {
-                ln_silent =
-                    ln_add_exp(ln_silent, model.ln_weight + model.ln_goodness.iter().sum::<f64>());
-            }
+            let (after_passes, ln_passes) = passing(column.tally.passed);
+            let ln_idle = ln_add_exp(
+                ln_share + ln_passes,
+                model.as_ref().map_or(f64::NEG_INFINITY, |model| model.ln_weight),
+            );
             kinds.push(Kind {
                 columns: same.to_vec(),
                 members: same.iter().map(|&index| columns[index].members.len()).sum(),
@@ -121,17 +121,17 @@ impl<'a> Problem<'a> {
                     .last()
                     .map_or(0, |last| last.pattern + usize::from(last.rows != column.rows)),
                 passed: column.tally.passed,
-                after_passes: passing(column.tally.passed).0,
+                after_passes,
                 ln_share,
                 model,
-                ln_silent,
+                ln_idle,
             });
         }
         Self {
             kinds,
             another_fault: expected / (1.0 + expected),
             goodness,
-            after_passes,
+            after_passes: tables,
             leak: Grid::leak(rows, rows + passed),
             rows,
             passed,

@@ -9,7 +9,7 @@ mod symmetry;
 
 use etiology_spectra::Tally;
 
-use crate::columns::Columns;
+use crate::columns::{Column, Columns};
 use crate::{Diagnoser, Diagnosis, Observations, RankError, Ranking, Similarity};
 use posterior::Posterior;
 
@@ -17,7 +17,8 @@ use posterior::Posterior;
 /// show this, so it is never updated.
 const ONE_TEST_REPEATED: f64 = 0.15;
 
-/// Gives each component its probability of having caused a failure.
+/// Gives each component its probability of having caused a failure: of being faulty, with a failing run
+/// that would have passed without the fault.
 ///
 /// A run fails if a faulty component in it breaks, or for no reason in the spectrum: the *leak*. The
 /// number of faults, each one's goodness and the leak are all unknown, and are averaged over by Gibbs
@@ -99,14 +100,18 @@ impl Diagnoser for NoisyOr {
 /// Mixes in the posterior of one fault given one failure, of which the failing runs are all copies.
 ///
 /// Its likelihood is the share of a component's runs that fail times the share of the failing runs that
-/// go through it, which is the square of its Ochiai coefficient.
+/// go through it, which is the square of its Ochiai coefficient. A component that misses a failing run
+/// also needs that one to be unrelated.
 fn allow_for_one_test_repeated(posterior: &mut Posterior, table: &Columns) {
     let total = Tally { failed: table.runs.len(), passed: table.passed };
     if total.failed == 0 {
         return;
     }
+    let explains_all = |column: &Column| column.rows.len() == total.failed;
     let weights = table.columns.iter().map(|column| {
-        column.prior
+        let excuse = if explains_all(column) { 1.0 } else { grid::LEAKY };
+        excuse
+            * column.prior
             * column.members.len() as f64
             * Similarity::Ochiai.score(column.tally, total).powi(2)
     });
@@ -119,8 +124,7 @@ fn allow_for_one_test_repeated(posterior: &mut Posterior, table: &Columns) {
     for (column, weight) in weights.into_iter().enumerate() {
         posterior.blame[column] =
             (1.0 - ONE_TEST_REPEATED) * posterior.blame[column] + scale * weight;
-        let explains_all = table.columns[column].rows.len() == total.failed;
-        if explains_all && scale * weight > posterior::NEGLIGIBLE {
+        if explains_all(&table.columns[column]) && scale * weight > posterior::NEGLIGIBLE {
             *posterior.diagnoses.entry(vec![column]).or_default() += scale * weight;
         }
     }

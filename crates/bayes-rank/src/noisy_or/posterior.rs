@@ -9,7 +9,7 @@ use super::kinds::Problem;
 use crate::columns::{Columns, mix};
 
 const CHAINS: usize = 4;
-/// The most faults in one diagnosis.
+/// The most faults in one diagnosis: a chain has one bit of a word for each.
 const MAX_FAULTS: usize = 64;
 /// Slots beyond the faults that a chain has needed.
 const SPARE_SLOTS: usize = 3;
@@ -70,7 +70,7 @@ impl Posterior {
             shares(kind).for_each(|(column, share)| posterior.blame[column] = blame * share);
         }
         let draws = means.sweeps as f64;
-        for (kinds, &count) in means.causes.iter().filter(|(kinds, _)| !kinds.is_empty()) {
+        for (kinds, &count) in &means.causes {
             posterior.add_diagnoses(
                 kinds.iter().map(|&kind| shares(kind).collect()),
                 f64::from(count) / draws,
@@ -212,7 +212,7 @@ mod tests {
     use super::*;
     use crate::Observations;
 
-    /// Each component's probability of having broken, summed over every state of the model.
+    /// Each component's probability of being needed for a failure, summed over every state of the model.
     fn enumerated(spectrum: &HitSpectrum, problem: &Problem) -> Vec<f64> {
         let (count, goodness, leak) =
             (spectrum.component_count(), &problem.goodness, &problem.leak);
@@ -227,17 +227,18 @@ mod tests {
                     / count as f64
             });
             let prior = leak.ln_prior[leak_level].exp() * each.product::<f64>();
-            let likelihood = |silent: Option<usize>| -> f64 {
+            let likelihood = |idle: Option<usize>| -> f64 {
                 let runs = spectrum.runs().iter().map(|run| {
-                    let ln_goodness =
-                        |hit: usize| state[hit].map_or(0.0, |level| goodness.ln_pass[level]);
-                    let (quiet, others): (Vec<_>, Vec<_>) =
-                        run.hits().iter().partition(|&hit| Some(hit) == silent);
+                    let failed = run.outcome().is_fail();
+                    let faults = run
+                        .hits()
+                        .iter()
+                        .filter(|&hit| !failed || Some(hit) != idle)
+                        .filter_map(|hit| state[hit]);
                     let pass = (leak.ln_pass[leak_level]
-                        + others.into_iter().map(ln_goodness).sum::<f64>())
+                        + faults.map(|level| goodness.ln_pass[level]).sum::<f64>())
                     .exp();
-                    quiet.into_iter().map(ln_goodness).sum::<f64>().exp()
-                        * if run.outcome().is_fail() { 1.0 - pass } else { pass }
+                    if failed { 1.0 - pass } else { pass }
                 });
                 runs.product()
             };
