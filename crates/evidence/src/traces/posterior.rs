@@ -115,6 +115,20 @@ fn search(causes: &[Cause], groups: &[Group]) -> Vec<(Vec<usize>, f64)> {
     visited
 }
 
+/// The search visits more sets of some services than of others. Those that the evidence cannot
+/// tell apart all get the odds of the best explored.
+fn equalise(causes: &[Cause], log_odds: &mut [f64]) {
+    let by_service = causes.chunk_by(|a, b| a.service == b.service).map(|own| {
+        let links =
+            |cause: &Cause| cause.links.iter().map(|link| (link.0, link.1.to_bits())).collect_vec();
+        (own.iter().map(links).collect_vec(), own[0].service)
+    });
+    for alike in by_service.into_group_map().into_values() {
+        let best = alike.iter().map(|&service| log_odds[service]).fold(f64::NEG_INFINITY, f64::max);
+        alike.into_iter().for_each(|service| log_odds[service] = best);
+    }
+}
+
 impl Posterior {
     /// `certain` says that something is known to be wrong, which rules out the empty diagnosis.
     pub(super) fn new(groups: &[Group], present: &[bool], certain: bool) -> Self {
@@ -142,7 +156,8 @@ impl Posterior {
             let others = sets.iter().filter(|(services, _)| !services.contains(&service));
             with - ln_sum_exp(&others.map(|set| set.1).collect_vec())
         });
-        let log_odds = log_odds.collect();
+        let mut log_odds = log_odds.collect_vec();
+        equalise(&causes, &mut log_odds);
         let diagnoses =
             sets.into_iter().map(|(set, weight)| (set, (weight - total).exp())).collect();
         Self { causes, log_odds, diagnoses }

@@ -143,6 +143,7 @@ impl Spans {
         service: &str,
         attributes: &[(&str, Value<'_>)],
     ) -> Result<Process, TraceError> {
+        let service = if service.is_empty() { "unknown_service" } else { service };
         let text = format!("{service:?}{attributes:?}");
         if let Some(index) = self.processes.get_index_of(&text) {
             return Ok(Process(index as u32));

@@ -146,10 +146,10 @@ fn sampling_rates_restore_the_true_error_rate() {
 
 #[test]
 fn when_nothing_fails_all_services_tie() {
-    let analysis = incident(
-        &[(5, &[(1, 0, "a:r", 0, 9, false), (2, 1, "b:x", 1, 5, false)])],
-        &Options::new(),
-    );
+    let names: Vec<_> = (1..=20).map(|service| format!("{service}:x")).collect();
+    let chain: Vec<Step> =
+        (1..).zip(&names).map(|(id, name)| (id, id - 1, &**name, 0, 9, false)).collect();
+    let analysis = incident(&[(5, &chain)], &Options::new());
     assert!(analysis.services.iter().all(|service| service.rank == 1));
     assert_eq!((analysis.failing, analysis.example_trace), (0, None));
     assert!(analysis.warnings[0].starts_with("no trace fails"));

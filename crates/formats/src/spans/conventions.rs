@@ -21,7 +21,7 @@ pub(super) fn kind(text: &str) -> Kind {
 /// it, or an HTTP status of the server's own failure.
 pub(super) fn reports_error(attributes: &[(&str, Value<'_>)]) -> bool {
     attributes.iter().any(|&attribute| match attribute {
-        ("error", Value::Category(flag)) => flag.eq_ignore_ascii_case("true"),
+        ("error" | "Error" | "ERROR", Value::Category(flag)) => flag.eq_ignore_ascii_case("true"),
         ("otel.status_code", Value::Category(status)) => status.eq_ignore_ascii_case("error"),
         ("http.status_code" | "http.response.status_code", status) => match status {
             Value::Number(code) => code >= 500.0,
