@@ -1,1 +1,46 @@
-fn main() {}
+//! Reading tables, and drawing results.
+
+use std::time::Duration;
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use etiology_formats::{Hints, table, text};
+use etiology_report::picture::{Edge, Graph, Node};
+use etiology_table::{Column, Roles, Table};
+
+fn measurements(rows: usize, columns: usize) -> Table {
+    let cell = |row: usize, column: usize| (1e6 * ((row * columns + column) as f64).sin()).round() / 1e3;
+    let column = |c| Column::numeric(format!("x{c}"), (0..rows).map(|row| cell(row, c)).collect());
+    Table::new((0..columns).map(column).collect()).unwrap()
+}
+
+fn tables(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("tables");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("runs.csv");
+    for rows in [2_000, 20_000] {
+        let measured = measurements(rows, 50);
+        text::write_atomically(&path, |out| table::write(&measured, out)).unwrap();
+        group.bench_function(format!("read {rows} rows by 50"), |bencher| {
+            bencher.iter(|| table::read(&path, &Roles::new(), &Hints::default()).unwrap())
+        });
+        group.bench_function(format!("distinct values of {rows}"), |bencher| {
+            bencher.iter(|| measured.columns()[0].distinct())
+        });
+    }
+    for size in [20, 200] {
+        let node = |index| Node { label: format!("variable {index}"), ..Node::default() };
+        let edges = (1..size).flat_map(|to| [to / 2, to * 7 / 9].map(|from| Edge::arrow(from, to)));
+        let graph = Graph { nodes: (0..size).map(node).collect(), edges: edges.collect() };
+        group.bench_function(format!("draw a graph of {size}"), |b| b.iter(|| graph.draw()));
+    }
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(200))
+        .measurement_time(Duration::from_secs(1));
+    targets = tables
+}
+criterion_main!(benches);
