@@ -37,7 +37,7 @@ use crate::subject::Subject;
 type Debugger = fn(&mut Lab) -> anyhow::Result<Verdict>;
 
 const DEBUGGERS: [(&str, Debugger); 6] = [
-    ("auto", |lab| methods::debug(Auto::new(lab.seed), lab)),
+    ("auto, by its causes", |lab| methods::debug(Auto::new(lab.seed), lab)),
     ("cadet", |lab| methods::debug(Cadet::new(lab.seed), lab)),
     ("Delta Debugging", |lab| Ok(delta::debug(lab))),
     ("CBI", |lab| Ok(cbi::debug(lab))),
@@ -70,7 +70,8 @@ fn main() -> anyhow::Result<()> {
         println!("{title}, a fix {fix}: {} spaces, {faults} faults each\n", by_space.len());
         println!("| debugger | accuracy | precision | recall | gain | measurements |");
         println!("|---|---|---|---|---|---|");
-        for ((name, _), figures) in DEBUGGERS.iter().zip(by_debugger(&by_space)) {
+        let names = ["auto, by its changes"].into_iter().chain(DEBUGGERS.map(|(name, _)| name));
+        for (name, figures) in names.zip(by_debugger(&by_space)) {
             let shares =
                 figures[..4].iter().map(|share| format!("{:.1}%", 100.0 * share)).join(" | ");
             println!("| {name} | {shares} | {:.1} |", figures[4]);
@@ -80,17 +81,24 @@ fn main() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Every debugger on one fault, from the same samples.
+/// Every debugger on one fault, from the same samples. A baseline's causes are the changes that it
+/// proposes; `auto` tells the two apart, so it is scored on each.
 fn trial(subject: &Subject, goal: Goal, seed: u64) -> anyhow::Result<Vec<Figures>> {
     let start = Lab::new(subject, goal, seed);
     let truth = Truth::new(subject, start.fault(), goal);
-    let score = |(_, debug): &(_, Debugger)| {
+    let mut rows = Vec::new();
+    for (_, debug) in DEBUGGERS {
         let mut lab = start.clone();
-        Ok(truth.score(&debug(&mut lab)?, lab.spent()))
-    };
-    DEBUGGERS.iter().map(score).collect()
+        let Verdict { causes, repair } = debug(&mut lab)?;
+        if rows.is_empty() {
+            let causes = subject.changes(lab.fault(), repair);
+            rows.push(truth.score(&Verdict { causes, repair }, lab.spent()));
+        }
+        rows.push(truth.score(&Verdict { causes, repair }, lab.spent()));
+    }
+    Ok(rows)
 }
 
 fn by_debugger(trials: &[Vec<Figures>]) -> Vec<Figures> {
-    (0..DEBUGGERS.len()).map(|debugger| mean(trials.iter().map(|trial| trial[debugger]))).collect()
+    (0..=DEBUGGERS.len()).map(|row| mean(trials.iter().map(|trial| trial[row]))).collect()
 }
