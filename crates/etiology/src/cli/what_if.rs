@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Context;
+use etiology_collect::measure::read_space;
 use etiology_formats::table;
 use etiology_repair::{Auto, Diagnosis, Problem, Session, what_if};
 use etiology_report::repair::WhatIfView;
@@ -12,7 +13,7 @@ use itertools::Itertools;
 
 use super::hints::HintArgs;
 use super::output::{Output, usage};
-use super::repair::with_an_objective;
+use super::repair::{hints_for, with_an_objective};
 use super::roles::RoleArgs;
 
 const EXAMPLES: &str = "Examples:
@@ -33,6 +34,9 @@ pub(crate) struct Args {
     /// The data row asked about, counted from 1 [default: the worst]
     #[arg(long, value_name = "ROW")]
     fault: Option<NonZeroUsize>,
+    /// A space file, to say which columns are the options
+    #[arg(long, value_name = "FILE")]
+    space: Option<PathBuf>,
     #[command(flatten)]
     roles: RoleArgs,
     #[command(flatten)]
@@ -47,8 +51,10 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    let roles = with_an_objective(args.roles.roles()?)?;
-    let samples = table::read(&args.samples, &roles, &args.hints.hints())?;
+    let mut roles = with_an_objective(args.roles.roles()?)?;
+    let space = args.space.as_deref().map(read_space).transpose()?.map(|(space, _)| space);
+    roles.options.extend(space.iter().flat_map(|space| space.options()).cloned());
+    let samples = table::read(&args.samples, &roles, &hints_for(&args.hints, space.as_ref()))?;
     let view =
         answer(args, &samples, &roles).with_context(|| args.samples.display().to_string())?;
     args.output.emit(&view)

@@ -60,5 +60,8 @@ fn a_question_that_cannot_be_put_says_why() {
     ask("growth=1 --fault 301").assert_fails(1, "300 rows");
     ask("growth").assert_fails(2, "COLUMN=VALUE");
     ask("growth=1 growth=0").assert_fails(2, "twice");
+    for flags in ["--ignore swop", "--forbid swop latency"] {
+        folder.run(&format!("repair {ROLES} {flags}"), &[]).assert_fails(1, r#"mean "swap"?"#);
+    }
     folder.run("what-if runs.csv --set growth=1", &[]).assert_fails(2, "--minimize");
 }

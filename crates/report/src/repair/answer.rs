@@ -67,7 +67,11 @@ fn remedy(view: &RepairView) -> String {
             None => format!("{name} to {}", number(to)),
         })
     });
-    let verb = if repair.measured { "takes" } else { "should take" };
+    let verb = match (view.causes.is_empty(), repair.measured) {
+        (true, _) => "seems to take",
+        (false, true) => "takes",
+        (false, false) => "should take",
+    };
     let changing = format!("Changing {}", count(repair.changes.len(), "option"));
     match results.collect_vec() {
         none if none.is_empty() => format!("{changing} may help."),
@@ -91,8 +95,7 @@ fn sureness(view: &RepairView) -> Option<String> {
     let mut ranges =
         repair.objectives.iter().filter_map(|(name, i)| Some(format!("{name} {}", i.range()?)));
     let spread = match (ranges.join(", "), repair.measurements) {
-        (none, 1) if none.is_empty() => ", which says nothing about noise.".to_owned(),
-        (none, 2..) if none.is_empty() => ", always with the same result.".to_owned(),
+        (none, 2..) if none.is_empty() => ", with no spread to speak of.".to_owned(),
         (none, _) if none.is_empty() => ".".to_owned(),
         (ranges, _) => format!(". Its 90% interval: {ranges}."),
     };

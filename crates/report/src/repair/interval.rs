@@ -20,9 +20,10 @@ impl From<Estimate> for Interval {
 }
 
 impl Interval {
-    /// Its ends in words, unless they coincide.
+    /// Its ends in words, unless they read the same.
     pub(super) fn range(self) -> Option<String> {
-        (self.low < self.high).then(|| format!("{} to {}", number(self.low), number(self.high)))
+        let (low, high) = (number(self.low), number(self.high));
+        (low != high).then(|| format!("{low} to {high}"))
     }
 
     pub(super) fn holds(self, value: f64) -> bool {

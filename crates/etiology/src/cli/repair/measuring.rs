@@ -13,6 +13,7 @@ use etiology_report::wording::{count, number, printable};
 use etiology_table::{Roles, position_of};
 
 use super::AnySession;
+use super::problem::spoken_of;
 use crate::cli::output::usage;
 use crate::cli::progress;
 
@@ -22,7 +23,7 @@ pub(super) struct MeasuringArgs {
     /// A shell command that runs one configuration, given as JSON on standard input and as
     /// ETIOLOGY_* variables; its last line may be a JSON object of objectives and events
     #[arg(long, value_name = "COMMAND", requires = "budget")]
-    run: Option<String>,
+    pub(super) run: Option<String>,
     /// The most runs of COMMAND, repeats and warm-ups included
     #[arg(long, value_name = "N", requires = "run")]
     budget: Option<usize>,
@@ -89,6 +90,10 @@ impl MeasuringArgs {
         match campaign.run(session, show) {
             Ok((session, summary)) => {
                 warnings.extend(summary.drifts.iter().map(ToString::to_string));
+                let (table, _) = session.evidence().table()?;
+                let unseen = spoken_of(roles).filter_map(|name| table.position(name).err());
+                warnings
+                    .extend(unseen.map(|error| format!("no run reported a name given: {error}")));
                 Ok(Measured { session, summary: Some(summary), warnings, interim })
             }
             // Nothing was learned, and a mended command must not resume from these failures.

@@ -15,7 +15,7 @@ use itertools::Itertools;
 
 use self::measuring::MeasuringArgs;
 use self::problem::ProblemArgs;
-pub(super) use self::problem::with_an_objective;
+pub(super) use self::problem::{hints_for, with_an_objective};
 use super::output::{Output, usage};
 
 const EXAMPLES: &str = "Examples:
@@ -68,7 +68,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         }
     };
     let roles = args.problem.roles()?;
-    let session = args.problem.session(&roles, method)?;
+    let session = args.problem.session(&roles, method, args.measuring.run.is_some())?;
     if let Some(count) = args.suggest {
         return suggest(args, session, count.get().into());
     }

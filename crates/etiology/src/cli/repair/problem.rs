@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use etiology_collect::measure::read_space;
-use etiology_formats::table;
+use etiology_formats::{Hints, table};
 use etiology_repair::{Configuration, Method, Problem, Session, Space};
-use etiology_table::{Roles, Table, position_of};
+use etiology_table::{Roles, Table, Value, position_of};
 
 use crate::cli::hints::HintArgs;
 use crate::cli::output::usage;
@@ -62,9 +62,10 @@ impl ProblemArgs {
         &self,
         roles: &Roles,
         method: M,
+        will_run: bool,
     ) -> anyhow::Result<Session<M>> {
         let (space, fault) = self.given_space(roles)?.unzip();
-        let samples = self.samples(roles, space.as_ref())?;
+        let samples = self.samples(roles, space.as_ref(), will_run)?;
         let first_file = || self.files().next().unwrap_or(Path::new("")).display().to_string();
         let space =
             space.map_or_else(|| Space::seen(&samples, roles), Ok).with_context(first_file)?;
@@ -95,16 +96,14 @@ impl ProblemArgs {
         Ok(Some((space.with_context(|| path.display().to_string())?, None)))
     }
 
-    fn samples(&self, roles: &Roles, space: Option<&Space>) -> anyhow::Result<Table> {
+    fn samples(
+        &self,
+        roles: &Roles,
+        space: Option<&Space>,
+        will_run: bool,
+    ) -> anyhow::Result<Table> {
         let Some(path) = &self.samples else { return Ok(Table::default()) };
-        // The space settles that a column of 1, 2 and `auto` is meant as it is.
-        let mut hints = self.hints.hints();
-        for (space, name) in space.iter().flat_map(|s| s.options().iter().map(move |n| (s, n))) {
-            if space.values(name).iter().any(|v| v.as_number().is_none() && v.as_bool().is_none()) {
-                hints.categorical.push(name.clone());
-            }
-        }
-        let samples = table::read(path, roles, &hints)?;
+        let samples = table::read(path, roles, &hints_for(&self.hints, space))?;
         for name in space.iter().flat_map(|space| space.options()) {
             samples.position(name).with_context(|| match &self.candidates {
                 Some(list) => format!(
@@ -115,8 +114,30 @@ impl ProblemArgs {
                 None => format!("{} lacks an option of the space", path.display()),
             })?;
         }
+        // A command may report what the samples lack, and candidates may hold what is ignored.
+        let ignored = roles.ignore.iter().filter(|_| self.candidates.is_none());
+        for name in spoken_of(roles).chain(ignored).filter(|_| !will_run) {
+            samples.position(name).with_context(|| path.display().to_string())?;
+        }
         Ok(samples)
     }
+}
+
+/// The events, and the columns that background knowledge names.
+pub(super) fn spoken_of(roles: &Roles) -> impl Iterator<Item = &String> {
+    let edges = roles.forbid.iter().chain(&roles.require).flat_map(|(from, to)| [from, to]);
+    roles.events.iter().chain(edges).chain(roles.tiers.iter().flatten())
+}
+
+/// The space settles that a column of 1, 2 and `auto` is meant as it is.
+pub(in crate::cli) fn hints_for(flags: &HintArgs, space: Option<&Space>) -> Hints {
+    let mut hints = flags.hints();
+    let is_word = |value: &Value| value.as_number().is_none() && value.as_bool().is_none();
+    if let Some(space) = space {
+        let worded = space.options().iter().filter(|name| space.values(name).iter().any(is_word));
+        hints.categorical.extend(worded.cloned());
+    }
+    hints
 }
 
 pub(in crate::cli) fn with_an_objective(roles: Roles) -> anyhow::Result<Roles> {
