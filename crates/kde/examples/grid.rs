@@ -4,7 +4,7 @@
 //! and each further line is a density.
 
 use std::error::Error;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::time::Instant;
 
 use etiology_kde::{Bandwidth, Gaussian, Kde};
@@ -27,7 +27,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         densities = kde.grid(low, high, points as usize)?.densities;
         least = least.min(start.elapsed().as_secs_f64());
     }
-    println!("{least}");
-    densities.iter().for_each(|density| println!("{density:e}"));
-    Ok(())
+    let mut out = std::io::stdout().lock();
+    Ok([least].iter().chain(&densities).try_for_each(|number| writeln!(out, "{number:e}"))?)
 }

@@ -37,7 +37,11 @@ pub enum Error {
 
 pub(crate) fn check_sample(sample: &[f64]) -> Result<(), Error> {
     // Folding without an early exit lets the common case run on vector registers.
-    if sample.iter().fold(!sample.is_empty(), |valid, x| valid & x.is_finite()) {
+    let is_valid = etiology_numeric::vectorised(
+        #[inline(always)]
+        || sample.iter().fold(!sample.is_empty(), |valid, x| valid & x.is_finite()),
+    );
+    if is_valid {
         return Ok(());
     }
     let index = sample.iter().position(|x| !x.is_finite()).ok_or(Error::Empty)?;

@@ -88,7 +88,7 @@ impl Points {
         let window = self.within(at, distance.max(kernel.reach(nearest) * width));
         let pieces =
             self.places[window.clone()].chunks(PIECE).zip(self.weights[window].chunks(PIECE));
-        let sum = pulp::Arch::new().dispatch(
+        let sum = etiology_numeric::vectorised(
             #[inline(always)]
             || {
                 let mut buffer = [0.0; PIECE];

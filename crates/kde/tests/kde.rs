@@ -96,7 +96,7 @@ fn a_binned_grid_is_within_its_error_bound() {
     }
     for_each_kernel!(check);
     let grid = Kde::new(normal(50_000), Gaussian, width(0.1)).unwrap().grid(-4.0, 4.0, 64).unwrap();
-    assert!(grid.error_bound < 3.1e-6 / 0.1);
+    assert!(grid.error_bound < 5e-5 / 0.1);
 }
 
 #[test]

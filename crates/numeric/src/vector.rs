@@ -95,6 +95,21 @@ pub fn sum_simd<S: Simd>(simd: S, values: &[f64], term: impl Fn(S::f64s) -> S::f
     sums.0.iter().chain(&last.0[..rest.len()]).sum()
 }
 
+/// Runs `work` with the widest vector instructions that the processor has, for the compiler to use in
+/// its loops. Mark it, and what it calls, with `#[inline(always)]`.
+///
+/// ```
+/// let mut values = [1.0; 64];
+/// etiology_numeric::vectorised(#[inline(always)] || values.iter_mut().for_each(|x| *x *= 2.0));
+/// assert_eq!(values, [2.0; 64]);
+/// ```
+#[inline(always)]
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    // The bound makes the closure `FnOnce`. Given straight to pulp it would be `Fn`, and be called
+    // through a shim that is compiled without the instructions.
+    Arch::new().dispatch(work)
+}
+
 /// Replaces each value with its exponential, as [`exp_simd`] gives it.
 ///
 /// ```
@@ -130,12 +145,14 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let shared = a.len().min(b.len());
     let (a, a_rest) = a[..shared].as_chunks::<BLOCK>();
     let (b, b_rest) = b[..shared].as_chunks::<BLOCK>();
-    Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             let mut sums = [0.0; BLOCK];
             for (a, b) in a.iter().zip(b) {
-                sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+                for lane in 0..BLOCK {
+                    sums[lane] += a[lane] * b[lane];
+                }
             }
             let rest = a_rest.iter().zip(b_rest).map(|(a, b)| a * b);
             sums.into_iter().chain(rest).sum()

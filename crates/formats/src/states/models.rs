@@ -9,7 +9,9 @@ use crate::{Error, text};
 
 /// Whether a file holds JSON, as stored models do, and not a table.
 pub fn holds_models(path: &Path) -> bool {
-    path.is_file() && text::head(path, 256).is_ok_and(|start| start.trim_start().starts_with('{'))
+    let opens_an_object = |start: String| start.trim_start().starts_with('{');
+    text::plain_name(path).ends_with(".json")
+        || (path.is_file() && text::head(path, 256).is_ok_and(opens_an_object))
 }
 
 /// Reads models that [`save_models`] wrote. A newer format version is refused.

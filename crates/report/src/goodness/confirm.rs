@@ -76,10 +76,8 @@ impl View for ConfirmView<'_> {
                 ),
             );
         }
-        let next = format!(
-            "Give `etiology locate` the option --models {} in the next diagnosis.",
-            self.file
-        );
+        let next =
+            format!("Diagnose the next case with: etiology locate INPUT --models {}", self.file);
         describe(document.fact("Next", next), &self.models.iter().collect_vec())
     }
 

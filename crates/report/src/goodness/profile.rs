@@ -57,30 +57,34 @@ impl<'a> Profile<'a> {
         by_goodness.into_option().map_or([self.points[0]; 2], <[_; 2]>::from)
     }
 
-    /// How goodness changes, such as `falls from 99% to 1% as age rises, halfway at 31`.
+    /// How goodness changes, such as `falls from 99% to 1% as age rises, halfway near 31`.
     pub(super) fn trend(&self) -> String {
         let (variable, [worst, best]) = (self.variable, self.extremes());
         let (least, most) = (percent(worst.1.goodness), percent(best.1.goodness));
         let middle = (worst.1.goodness + best.1.goodness) / 2.0;
-        let steps = self.points.iter().tuple_windows();
-        let mut crossings =
-            steps.filter(|(a, b)| (a.1.goodness > middle) != (b.1.goodness > middle));
-        match (crossings.next(), crossings.next()) {
-            (Some((before, &(Value::Number(state), _))), None) => {
-                let falls = before.1.goodness > middle;
-                let (verb, from, to) =
-                    if falls { ("falls", most, least) } else { ("rises", least, most) };
-                format!(
-                    "{verb} from {from} to {to} as {variable} rises, halfway at {}",
-                    number(state)
-                )
-            }
-            _ => format!(
-                "is {least} where {variable} is {}, and {most} where it is {}",
-                text(worst.0),
-                text(best.0)
-            ),
+        let is_high = |point: &(f64, Estimate)| point.1.goodness > middle;
+        let curve = self.curve().collect_vec();
+        let crossings = curve.windows(2).filter(|step| is_high(&step[0]) != is_high(&step[1]));
+        // Crossings close together are one change, blurred by chance.
+        if let Some((from, to)) = crossings.map(|step| step[1].0).minmax().into_option()
+            && let [first, .., last] = &curve[..]
+            && is_high(first) != is_high(last)
+            && to - from <= (last.0 - first.0) / 4.0
+        {
+            let change = match is_high(first) {
+                true => format!("falls from {most} to {least}"),
+                false => format!("rises from {least} to {most}"),
+            };
+            return format!(
+                "{change} as {variable} rises, halfway near {}",
+                number(from.midpoint(to))
+            );
         }
+        format!(
+            "is {least} where {variable} is {}, and {most} where it is {}",
+            text(worst.0),
+            text(best.0)
+        )
     }
 
     pub(super) fn draw(&self, section: Section) -> Section {

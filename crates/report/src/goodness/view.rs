@@ -100,7 +100,7 @@ impl<'a> GoodnessView<'a> {
                 "{} cannot be told apart for {component}. Add feedback from another workload, in which they do not move together.",
                 list(group, 4)
             ),
-            None => "Diagnose with these models: give `etiology locate` the same file as --feedback, or saved models as --models.".to_owned(),
+            None => "Diagnose with these models: give etiology locate the same file as --feedback, or saved models as --models.".to_owned(),
         };
         Document::new(
             "goodness",

@@ -137,15 +137,16 @@ struct Tail<const N: usize> {
 impl<const N: usize> Tail<N> {
     /// Returns the weighted sum at this node, and moves on past its values.
     #[inline]
-    fn pass(&mut self, values: [f64; N]) -> [f64; N] {
+    fn pass(&mut self, mut values: [f64; N]) -> [f64; N] {
         // This keeps long empty stretches out of the subnormal range, where arithmetic is slow.
         const TRACE: f64 = 1e-100;
-        std::array::from_fn(|lane| {
-            let [plain, ramped] = self.sums[lane];
-            let next = self.decay * (plain + (values[lane] + TRACE));
-            self.sums[lane] = [next, self.decay * ramped + next];
-            plain + self.slope * ramped
-        })
+        for (value, sums) in values.iter_mut().zip(&mut self.sums) {
+            let [plain, ramped] = *sums;
+            let next = self.decay * (plain + (*value + TRACE));
+            *sums = [next, self.decay * ramped + next];
+            *value = plain + self.slope * ramped;
+        }
+        values
     }
 }
 

@@ -5,7 +5,7 @@ use etiology_numeric::ln_sum_exp;
 use super::lattice::Lattice;
 
 /// How many observations' worth of the next wider estimate each estimate starts from.
-const SHRINKAGES: [f64; LANES] = [1e-6, 1e-3, 0.1, 2.0];
+const SHRINKAGES: [f64; LANES] = [1e-6, 1e-3, 0.02, 0.5];
 pub(super) const LANES: usize = 4;
 
 /// Leaving out each observation in turn counts every pair of neighbours twice.
@@ -145,7 +145,7 @@ impl Family {
 fn widths(lattice: &Lattice, observations: f64) -> Vec<f64> {
     let Some(step) = lattice.step() else { return vec![1.0] };
     let spacing = observations.max(1.0).powf(-(lattice.numeric() as f64).recip());
-    let narrowest = (spacing / 10.0).max(step / 4.0);
-    let narrower = |width: &f64| Some(width / 1.7).filter(|&next| next >= narrowest);
+    let narrowest = (spacing / 5.0).max(step / 4.0);
+    let narrower = |width: &f64| Some(width / 1.5).filter(|&next| next >= narrowest);
     std::iter::successors(Some(0.25), narrower).collect()
 }

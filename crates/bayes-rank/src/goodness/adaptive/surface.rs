@@ -6,7 +6,7 @@ use super::lattice::Lattice;
 use super::smoothers::{Family, LANES, base_rate, shrink};
 
 /// The share of the lattice whose observations judge the smoothers at a cell.
-const NEIGHBOURHOOD: f64 = 0.1;
+const NEIGHBOURHOOD: f64 = 0.125;
 
 /// How much every observation counts in that judgement, beside 1 for one in the cell itself.
 const FAR_WEIGHT: f64 = 0.15;
@@ -38,7 +38,7 @@ impl Surface {
         let pooled = pooled_ln_odds(&lattice, family, neighbourhood);
         let cell = |(cell, (ln_odds, [nearby])): (usize, (f64, [f64; 1]))| {
             // Neither a small sample nor a thin part of a large one can vouch for a rare outcome.
-            let floor = (0.25 / (total + 1.0)).max(0.5 / (nearby + 2.0).powi(2));
+            let floor = (0.25 / (total + 1.0)).max(0.25 / (nearby + 2.0).powi(2));
             let goodness = floor + (1.0 - 2.0 * floor) / (1.0 + (-ln_odds).exp());
             [(goodness / (1.0 - goodness)).ln() as f32, support(family, cell, goodness) as f32]
         };
