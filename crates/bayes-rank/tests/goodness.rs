@@ -120,6 +120,33 @@ fn an_outlier_does_not_blur_the_rest() {
 }
 
 #[test]
+fn the_thin_tail_of_a_large_skewed_sample_is_not_memorised() {
+    let feedback = simulate(30_000, 5, |x, _| {
+        *x = [x[0].powi(-2), f64::NAN, f64::NAN];
+        if x[0] > 300.0 { 0.5 } else { 0.99 }
+    });
+    let model = fit(&feedback);
+    assert!(model.goodness(200.0) > 0.95);
+    for size in (30..100).map(|step| 10f64.powf(f64::from(step) / 10.0)) {
+        // Only a handful of observations are above 10⁷.
+        let tolerance = if size < 1e7 { 0.3 } else { 0.48 };
+        assert!((model.goodness(size) - 0.5).abs() < tolerance, "{size}: {}", model.goodness(size));
+    }
+}
+
+#[test]
+fn two_variables_are_found_among_many() {
+    let (mut random, mut feedback) = (Xoshiro256PlusPlus::seed_from_u64(6), Feedback::new());
+    let names: Vec<String> = (0..60).map(|index| format!("v{index}")).collect();
+    for _ in 0..300 {
+        let state: Vec<f64> = names.iter().map(|_| random.random()).collect();
+        let named = names.iter().zip(&state).map(|(name, &x)| (name.as_str(), x.into()));
+        feedback.push(named, (state[7].max(state[41]) > 0.75).into()).unwrap();
+    }
+    assert_eq!(selected(&fit(&feedback)), ["v41", "v7"]);
+}
+
+#[test]
 fn a_known_curve_is_recovered_and_mostly_covered() {
     let truth = |a: f64| 0.5 + 0.4 * (9.0 * a).sin();
     let (mut error, mut covered) = (0.0, 0.0);

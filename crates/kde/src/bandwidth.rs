@@ -69,7 +69,8 @@ pub(crate) fn spread(sample: &[f64], normal_range: f64) -> Result<f64, Error> {
     let mean = scaled.iter().sum::<f64>() / count;
     let deviation = (scaled.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (count - 1.0)).sqrt();
     let range = quantile(&mut scaled, 0.75) - quantile(&mut scaled, 0.25);
-    Ok(unit * if range > 0.0 { deviation.min(range / normal_range) } else { deviation })
+    let spread = if range > 0.0 { deviation.min(range / normal_range) } else { deviation };
+    Bandwidth::new(unit * spread).map(Bandwidth::get)
 }
 
 /// R's type 7, for at least two values and a share below one.

@@ -41,8 +41,11 @@ impl Points {
         let mut condensed = Self::default();
         let mut start = 0;
         while let Some(&first) = self.places.get(start) {
-            let end =
-                start + self.places[start..].iter().take_while(|&x| x - first <= width).count();
+            let end = start
+                + self.places[start..]
+                    .iter()
+                    .take_while(|&&x| x == first || x - first <= width)
+                    .count();
             let (places, weights) = (&self.places[start..end], &self.weights[start..end]);
             start = end;
             let radius = (places[places.len() - 1] - first) / 2.0;

@@ -73,7 +73,7 @@ fn falling_root(function: impl Fn(f64) -> f64, start: f64) -> f64 {
         };
         let y = function(x);
         if y.abs() < 1e-10 || y.is_nan() {
-            return x;
+            return x + y;
         }
         old = if bracketed && y * new.1 > 0.0 { (old.0, old.1 / 2.0) } else { new };
         new = (x, y);

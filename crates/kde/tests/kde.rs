@@ -127,6 +127,16 @@ fn equal_quartiles_leave_the_standard_deviation() {
 }
 
 #[test]
+fn a_spread_that_underflows_or_overflows_gives_no_bandwidth() {
+    let tiny = [&[0.0; 41][..], &[5e-324]].concat();
+    let huge = [-f64::MAX, -f64::MAX, f64::MAX, f64::MAX];
+    for rule in [&Silverman as &dyn BandwidthRule, &Scott, &SheatherJones] {
+        assert!(matches!(rule.bandwidth(&tiny), Err(Error::Bandwidth(_))));
+        assert!(matches!(rule.bandwidth(&huge), Err(Error::Bandwidth(_))));
+    }
+}
+
+#[test]
 fn each_invalid_input_has_its_error() {
     let error = |sample: &[f64]| Kde::new(sample, Gaussian, Silverman).unwrap_err();
     assert_eq!(error(&[]), Error::Empty);

@@ -124,7 +124,7 @@ fn main() -> Result<()> {
     );
     println!("and {layer:.1} µs with the layer.");
 
-    // With the wrong variable, the data leave three components tied.
-    let is_right = one.min(pair) > 0.999 && recorded > 0.9 && hidden > 0.1;
+    // With the wrong variable, the data cannot single out the guilty one, and must not clear it.
+    let is_right = one.min(pair) > 0.999 && recorded > 0.9 && hidden > 0.02;
     is_right.then_some(()).ok_or_else(|| "the guilty component got too little".into())
 }

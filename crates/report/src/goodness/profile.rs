@@ -51,9 +51,10 @@ impl<'a> Profile<'a> {
         Some(Self { variable, model, feedback, column, points })
     }
 
-    /// The points of least and of greatest goodness.
+    /// The points of least and of greatest goodness, with a preference for those that are well known.
     pub(super) fn extremes(&self) -> [(Value<'a>, Estimate); 2] {
-        let by_goodness = self.points.iter().copied().minmax_by_key(|point| point.1.goodness);
+        let by_goodness =
+            self.points.iter().copied().minmax_by_key(|(_, at)| at.goodness + at.low + at.high);
         by_goodness.into_option().map_or([self.points[0]; 2], <[_; 2]>::from)
     }
 

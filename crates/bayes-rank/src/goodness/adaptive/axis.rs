@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use etiology_spectra::{Categories, Column, Value};
+use itertools::Itertools;
 
-/// How many quantiles describe a numeric variable.
-const KNOTS: usize = 129;
+/// Into how many equal parts quantiles cut a numeric variable. Its tails get more.
+const KNOTS: usize = 128;
 
-/// The part of a position that comes from the value's rank. The rest is in proportion to the value
+/// The least part of a position that comes from the value's rank. The rest is in proportion to the value
 /// itself, which says more, but which one outlier would squeeze into a point.
 const RANK_SHARE: f64 = 0.2;
 
@@ -98,17 +99,29 @@ impl Axis {
 /// The distinct quantiles of a column that has at least one number, each with its position.
 fn knots(numbers: &[f64]) -> Vec<(f64, f64)> {
     let mut values: Vec<f64> = numbers.iter().filter(|x| !x.is_nan()).map(|x| x / 2.0).collect();
-    let (count, last) = (values.len().min(KNOTS), values.len() - 1);
-    let ranks: Vec<usize> = (0..count).map(|knot| knot * last / (count - 1).max(1)).collect();
+    let last = values.len() - 1;
+    let even = (0..=KNOTS).map(|knot| knot * last / KNOTS);
+    let tail = (0..).map(|power| 1 << power).take_while(|&rank| rank < last / KNOTS);
+    let ranks: Vec<usize> =
+        even.chain(tail.flat_map(|rank| [rank, last - rank])).sorted().dedup().collect();
     select_ranks(&mut values, &ranks, 0);
 
     let ties = ranks.chunk_by(|&a, &b| values[a] == values[b]);
     let mut knots: Vec<_> =
         ties.map(|tie| (values[tie[0]], (tie[0] + tie[tie.len() - 1]) as f64)).collect();
     if let [(low, first), .., (high, last)] = knots[..] {
-        for (value, rank) in &mut knots {
-            let by_rank = (*rank - first) / (last - first);
-            *rank = RANK_SHARE * by_rank + (1.0 - RANK_SHARE) * ((*value - low) / (high - low));
+        // Where most values huddle in under a fifth of the range, proportion gives way to a scale of
+        // ranks that leaves room for the tails.
+        let trimmed = ranks.len() / 8;
+        let bulk =
+            (values[ranks[ranks.len() - 1 - trimmed]] - values[ranks[trimmed]]) / (high - low);
+        let huddled = 0.7 * (1.0 - 5.0 * bulk).max(0.0);
+        for (value, position) in &mut knots {
+            let rank = (*position - first) / (last - first);
+            let proportion = (*value - low) / (high - low);
+            let stretched = rank.sqrt().asin() / std::f64::consts::FRAC_PI_2;
+            *position =
+                RANK_SHARE * rank + huddled * stretched + (1.0 - RANK_SHARE - huddled) * proportion;
         }
     }
     knots

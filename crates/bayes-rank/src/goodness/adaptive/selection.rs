@@ -13,6 +13,9 @@ use super::surface::Surface;
 /// About how many sets of each size are tried. All pairs of up to eight variables fit.
 const BREADTH: usize = 64;
 
+/// Only so many of the variables that predict best alone are added to others.
+const SHORTLIST: usize = 24;
+
 /// The weight above which a variable of the best set is named.
 const SELECTED: f64 = 0.75;
 
@@ -60,6 +63,7 @@ pub(super) struct Search<'a> {
     positions: Vec<Vec<f32>>,
     /// The variables that take more than one value.
     usable: Vec<usize>,
+    shortlist: Vec<usize>,
     /// The first has no variables.
     pub(super) candidates: Vec<Candidate>,
 }
@@ -92,7 +96,8 @@ impl<'a> Search<'a> {
         let has_contrast = !blame.iter().all_equal();
         let usable =
             (0..axes.len()).filter(|&variable| has_contrast && axes[variable].varies()).collect();
-        let mut search = Self { blame, axes, positions, usable, candidates: Vec::new() };
+        let mut search =
+            Self { blame, axes, positions, usable, shortlist: Vec::new(), candidates: Vec::new() };
         search.add(vec![(Vec::new(), 0)]);
         search
     }
@@ -100,11 +105,14 @@ impl<'a> Search<'a> {
     /// Grows the best sets by one variable at a time. Pairs are tried even if no single variable helps,
     /// since two may matter only together.
     pub(super) fn run(&mut self) {
-        for size in 1..=MAX_DIMENSIONS {
+        self.extend(1);
+        let singles = self.ranked(|size| size == 1).into_iter().take(SHORTLIST);
+        self.shortlist = singles.map(|single| self.candidates[single].variables[0]).collect();
+        for size in 2..=MAX_DIMENSIONS {
             self.extend(size);
             let mut leaders =
                 self.ranked(|_| true).into_iter().map(|index| &self.candidates[index]);
-            if size > 1 && leaders.next().is_none_or(|best| best.variables.len() < size) {
+            if leaders.next().is_none_or(|best| best.variables.len() < size) {
                 break;
             }
         }
@@ -118,7 +126,8 @@ impl<'a> Search<'a> {
 
     fn children(&self, parent: usize) -> impl Iterator<Item = (Vec<usize>, usize)> {
         let known = &self.candidates[parent].variables;
-        let others = self.usable.iter().filter(|variable| !known.contains(variable));
+        let partners = if known.is_empty() { &self.usable } else { &self.shortlist };
+        let others = partners.iter().filter(|variable| !known.contains(variable));
         others.map(move |variable| {
             (known.iter().chain([variable]).copied().sorted().collect(), parent)
         })

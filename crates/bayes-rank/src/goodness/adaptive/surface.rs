@@ -56,6 +56,10 @@ impl Surface {
 /// predicts the observations around the cell and, to a lesser degree, all of them. So the result can
 /// be abrupt in one place and smooth in another.
 fn pooled_ln_odds(lattice: &Lattice, family: &Family, neighbourhood: f64) -> Vec<f64> {
+    let overall = family.smoothers.iter().flat_map(|smoother| smoother.ln_likelihood);
+    let best_overall = overall.fold(f64::NEG_INFINITY, f64::max);
+    // This grows ever more slowly, or a large sample would impose one width on its thin parts too.
+    let handicap = |overall: f64| 2.0 * (FAR_WEIGHT * (best_overall - overall) / 2.0).ln_1p();
     let mut best = vec![f64::NEG_INFINITY; lattice.cells()];
     let mut ln_weights = Vec::new();
     for smoother in &family.smoothers {
@@ -64,7 +68,7 @@ fn pooled_ln_odds(lattice: &Lattice, family: &Family, neighbourhood: f64) -> Vec
             (0..LANES).for_each(|lane| local[held.cell][lane] += held.count * left_out[lane]);
         }
         lattice.smooth(&mut local, neighbourhood);
-        let global = smoother.ln_likelihood.map(|all| FAR_WEIGHT * all + smoother.ln_prior);
+        let global = smoother.ln_likelihood.map(|all| smoother.ln_prior - handicap(all));
         for (local, best) in local.iter_mut().zip(&mut best) {
             (0..LANES).for_each(|lane| local[lane] += global[lane]);
             *best = local.iter().copied().fold(*best, f64::max);
