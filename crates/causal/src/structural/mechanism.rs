@@ -58,9 +58,8 @@ impl<'a> Fitter<'a> {
         let points = self.rows.iter().map(point).collect_vec();
         let fit = |values: Vec<f64>| {
             let sampler = Sampler::new(axes.clone(), self.seed.wrapping_add(variable as u64));
-            let sweeps = if points.len() > 96 { 60 } else { 160 };
             let rows = points.iter().map(Vec::as_slice).zip(values);
-            sampler.most_points(self.points).fit(rows, sweeps, 8)
+            sampler.most_points(self.points).fit(rows)
         };
         let indicator = |level: usize| {
             let is = |code: f64| if code.is_nan() { code } else { f64::from(code == level as f64) };

@@ -1,11 +1,9 @@
 //! What measuring a configuration is worth.
 
-use std::f64::consts::TAU;
-
 use etiology_causal::structural::process::{Belief, LANES};
 use itertools::Itertools;
 
-use super::surrogate::{SLICES, Surrogate, below, spread};
+use super::surrogate::{SLICES, Surrogate, below, density, mills_ratio, spread};
 use crate::space::Point;
 use crate::standings::{Standings, distance};
 
@@ -110,7 +108,8 @@ fn improvement(belief: &Belief, record: f64) -> f64 {
     let k = super::knobs();
     let spread = k.widen * (belief.deviation.powi(2) + k.noisy * belief.noise.powi(2)).sqrt().max(1e-12);
     let z = (belief.warp(record) - belief.mean) / spread;
-    let ei = spread * (z * below(z) + (-0.5 * z * z).exp() / TAU.sqrt()).max(0.0);
+    let x = z.abs();
+    let ei = spread * (z.max(0.0) + density(x) * (1.0 - x * mills_ratio(x)));
     match k.acq {
         0 => ei,
         1 => below(z),

@@ -20,8 +20,7 @@ const PREDICTED_CHANGES: usize = 8;
 pub(super) fn diagnose(evidence: &Evidence, seed: u64) -> Result<Diagnosis, Error> {
     let mut standings = Standings::new(evidence).ok_or(Error::NoFault)?;
     // Fresh chains make the answer depend on the measurements alone, not on how they were chosen.
-    let effort = Effort { sweeps: if evidence.trials.len() > 96 { 60 } else { 120 }, sets: 8 };
-    let Some(surrogate) = Learner::new(seed).fit(evidence, &[], effort) else {
+    let Some(surrogate) = Learner::new(seed).fit(evidence, &[], Effort::Thorough) else {
         return Diagnosis::new(evidence);
     };
     let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);

@@ -18,9 +18,6 @@ use crate::space::Point;
 use crate::standings::Standings;
 use crate::{Diagnosis, Error, Evidence, Method, Proposal, Stop};
 
-/// Enough to fit assumed outcomes, which say nothing new about the parameters.
-const BRIEF: Effort = Effort { sweeps: 1, sets: 1 };
-
 /// The default [`Method`].
 ///
 /// It learns each objective as a mixture of Gaussian processes and measures where the expected
@@ -57,7 +54,7 @@ impl Auto {
             (point.clone(), (0..evidence.objectives.len()).map(cost).collect())
         };
         let assumed: Vec<_> = open.map(assume).collect();
-        let informed = (!assumed.is_empty()).then(|| self.learner.clone().fit(evidence, &assumed, BRIEF));
+        let informed = (!assumed.is_empty()).then(|| self.learner.clone().fit(evidence, &assumed, Effort::None));
         let surrogate = informed.as_ref().and_then(Option::as_ref).unwrap_or(surrogate);
         Step { surrogate, standings: &standings, chosen, hints: &mut self.hints }.choose(&mut self.rng)
     }
@@ -65,8 +62,7 @@ impl Auto {
 
 impl Method for Auto {
     fn propose(&mut self, evidence: &Evidence, count: usize) -> Result<Proposal, Error> {
-        let effort = Effort { sweeps: knobs().sweeps, sets: knobs().sets };
-        let surrogate = self.learner.fit(evidence, &[], effort);
+        let surrogate = self.learner.fit(evidence, &[], Effort::Follow);
         let mut chosen = Vec::new();
         while chosen.len() < count {
             let next = match surrogate.as_ref().filter(|_| !is_early(evidence, chosen.len())) {
@@ -87,12 +83,12 @@ impl Method for Auto {
     }
 }
 
-struct Knobs { burn: usize, sweeps: usize, sets: usize, effort: usize, acq: usize, thrift: f64, leap: f64, widen: f64, noisy: f64, confirm: f64, shrink: f64, hope: f64, share: f64, gate: f64, members: bool }
+struct Knobs { burn: f64, sweeps: f64, decay: f64, cap: usize, effort: usize, acq: usize, thrift: f64, leap: f64, widen: f64, noisy: f64, confirm: f64, shrink: f64, hope: f64, share: f64, gate: f64, members: bool }
 fn knobs() -> &'static Knobs {
     static K: std::sync::LazyLock<Knobs> = std::sync::LazyLock::new(|| {
         let k = |n: &str, d: f64| etiology_causal::structural::process::knob(n, &[d])[0];
-        Knobs { burn: k("BURN", 60.) as usize, sweeps: k("SWEEPS", 10.) as usize, sets: k("SETS", 3.) as usize, effort: k("EFFORT", 240.) as usize, acq: k("ACQ", 0.) as usize,
-          thrift: k("THRIFT", 1.), leap: k("LEAP", 1.), widen: k("WIDEN", 1.), noisy: k("NOISY", 1.), confirm: k("CONFIRM", 0.125), shrink: k("SHRINK", 0.28), hope: k("HOPE", 0.03), share: k("SHARE", 0.035), gate: k("GATE", 4.), members: k("MEMBERS", 0.) > 0. }
+        Knobs { burn: k("BURN", 20.), sweeps: k("SWEEPS", 2.), decay: k("DECAY", 2.), cap: k("CAP", 12.) as usize, effort: k("EFFORT", 40.) as usize, acq: k("ACQ", 0.) as usize,
+          thrift: k("THRIFT", 1.), leap: k("LEAP", 1.), widen: k("WIDEN", 0.8), noisy: k("NOISY", 1.), confirm: k("CONFIRM", 0.125), shrink: k("SHRINK", 0.28), hope: k("HOPE", 0.03), share: k("SHARE", 0.035), gate: k("GATE", 4.), members: k("MEMBERS", 0.) > 0. }
     });
     &K
 }

@@ -12,10 +12,8 @@ use crate::space::Point;
 use crate::standings::{Standings, distance};
 use crate::{Evidence, Stop};
 
-/// So many of the first set's favourites are judged by all the members.
-const FINALISTS: usize = 24;
 /// So many favourites are remembered for the next step.
-const HINTS: usize = 48;
+const HINTS: usize = 12;
 
 /// Whether too little is known for a model to beat spreading the runs out.
 pub(super) fn is_early(evidence: &Evidence, chosen: usize) -> bool {
@@ -119,15 +117,11 @@ impl Step<'_> {
         let wanted = |point: &Point| {
             aim.considers(standings, point) && !evidence.knows(point) && !self.chosen.contains(point)
         };
-        let worth = |set: usize, point: &Point| aim.worth(surrogate, standings, set, point);
+        let worth = |point: &Point| aim.worth(surrogate, standings, 0, point);
         let search = Search { space: &evidence.space, fault: &standings.fault, effort: knobs().effort };
-        let found = search.maximise(&starts, self.hints, wanted, |point| worth(0, point), rng);
+        let found = search.maximise(&starts, self.hints, wanted, worth, rng);
         *self.hints = found.iter().take(HINTS).map(|(_, point)| point.clone()).collect();
-        let judged = found.into_iter().take(FINALISTS).map(|(first, point)| {
-            let others: f64 = (1..surrogate.sets()).map(|set| worth(set, &point)).sum();
-            ((first + others) / surrogate.sets() as f64, point)
-        });
-        judged.min_by(|a, b| b.0.total_cmp(&a.0))
+        found.into_iter().next()
     }
 
     /// `point` with all but the `changes` that the model misses most set back to the fault's.

@@ -1,14 +1,11 @@
 //! What the options do to each objective, and to the chance that a run succeeds.
 
-use std::f64::consts::FRAC_1_SQRT_2;
-
 use etiology_causal::structural::process::{Axis, Belief, LANES, MOST_POINTS, Process, Sampler};
 use etiology_table::Column;
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
-use statrs::function::erf::erfc;
 
 use crate::space::Point;
 use crate::{Estimate, Evidence};
@@ -16,11 +13,15 @@ use crate::{Estimate, Evidence};
 /// The medians of eight equally likely slices of the standard normal, scaled to variance 1.
 pub(super) const SLICES: [f64; LANES] = [-1.663, -0.962, -0.53, -0.171, 0.171, 0.53, 0.962, 1.663];
 
-/// How long to sample, and how many sets of members to keep.
+/// How long to sample.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Effort {
-    pub(super) sweeps: usize,
-    pub(super) sets: usize,
+pub(super) enum Effort {
+    /// Not at all: the parameters stay as they are.
+    None,
+    /// Enough to follow the measurements made since the last time.
+    Follow,
+    /// Enough to draw conclusions.
+    Thorough,
 }
 
 /// The chains behind a [`Surrogate`], which carry over from one measurement to the next.
@@ -30,8 +31,8 @@ pub(super) struct Learner {
     /// The options that vary, and so are inputs.
     options: Vec<usize>,
     confounders: usize,
-    /// One for each objective, then one for failure, each with whether it has run.
-    samplers: Vec<(Sampler, bool)>,
+    /// One for each objective, then one for failure, each with the number of rows it last saw.
+    samplers: Vec<(Sampler, usize)>,
 }
 
 pub(super) struct Surrogate<'a> {
@@ -70,7 +71,7 @@ impl Learner {
         };
         let of_events = confounders.iter().map(|column| Axis::new(column.kind(), column.values()));
         let axes = options.iter().map(of_option).chain(of_events).collect_vec();
-        let sampler = |k| (Sampler::new(axes.clone(), self.seed.wrapping_add(k)), false);
+        let sampler = |k| (Sampler::new(axes.clone(), self.seed.wrapping_add(k)), 0);
         self.samplers = (0..=evidence.objectives.len() as u64).map(sampler).collect();
         (self.options, self.confounders) = (options, confounders.len());
     }
@@ -110,10 +111,15 @@ impl Learner {
             }
         }
         let mut run = |k: usize, rows: &mut dyn Iterator<Item = (&[f64], f64)>| {
-            let (sampler, warm) = &mut self.samplers[k];
-            let sweeps = if *warm { effort.sweeps } else { effort.sweeps.max(super::knobs().burn) };
-            *warm = true;
-            sampler.fit(rows, sweeps, effort.sets)
+            let (sampler, seen) = &mut self.samplers[k];
+            let count = evidence.rows.len() + usize::from(k == evidence.objectives.len());
+            let steps = match effort {
+                Effort::Thorough => return sampler.fit(rows),
+                Effort::None => 0,
+                Effort::Follow => steps(*seen, count, self.options.len()),
+            };
+            *seen = count;
+            sampler.update(rows, steps)
         };
         for k in 0..evidence.objectives.len() {
             let mut rows = rows.iter().map(|(inputs, costs)| (&inputs[..], costs[k]));
@@ -127,6 +133,15 @@ impl Learner {
         }
         Some(surrogate)
     }
+}
+
+/// How many steps the chains need once the rows have grown from `seen` to `count`: a full run at
+/// first, and then in proportion to the share of the rows that is new.
+fn steps(seen: usize, count: usize, inputs: usize) -> usize {
+    let k = super::knobs();
+    let sweep = (inputs.min(k.cap) + 4) as f64;
+    let new = count.saturating_sub(seen).max(1) as f64 / count.max(1) as f64;
+    (sweep * if seen == 0 { k.burn } else { (k.sweeps * (25.0 * new).powf(k.decay)).min(k.burn) }).ceil() as usize
 }
 
 /// The trials, so ordered that a process which takes only the first has those that matter: the
@@ -153,7 +168,18 @@ fn by_importance(evidence: &Evidence, seed: u64) -> Vec<usize> {
 
 /// The standard normal distribution function.
 pub(super) fn below(z: f64) -> f64 {
-    0.5 * erfc(-z * FRAC_1_SQRT_2)
+    let tail = density(z) * mills_ratio(z.abs());
+    if z < 0.0 { tail } else { 1.0 - tail }
+}
+
+pub(super) fn density(z: f64) -> f64 {
+    (-0.5 * z * z).exp() / std::f64::consts::TAU.sqrt()
+}
+
+/// The normal tail beyond `x` ≥ 0 over the density there, to within 0.3% however far out
+/// (Börjesson and Sundberg 1979).
+pub(super) fn mills_ratio(x: f64) -> f64 {
+    1.0 / (0.661 * x + 0.339 * (x * x + 5.51).sqrt())
 }
 
 /// The standard deviation of one run about a belief's mean.

@@ -87,19 +87,9 @@ impl Axis {
         };
         if place.is_nan() { 0.5 } else { place.clamp(-1e3, 1e3) }
     }
-
-    /// Where each lane's value lies in that lane's layout.
-    pub(super) fn places(&self, layouts: &[usize; LANES], values: &[f64; LANES]) -> Lanes {
-        let find = |value: f64| self.knots.partition_point(|&knot| knot < value);
-        let above = find(values[0]);
-        if values.iter().all(|value| self.knots.get(above) == Some(value)) && self.is_ordered() {
-            return Lanes::each(|lane| self.layouts[layouts[lane]][above]);
-        }
-        Lanes::each(|lane| self.place(layouts[lane], values[lane], find(values[lane])))
-    }
 }
 
-fn distinct(values: &[f64]) -> Vec<f64> {
+pub(super) fn distinct(values: &[f64]) -> Vec<f64> {
     let mut sorted: Vec<f64> = values.iter().copied().filter(|v| v.is_finite()).collect();
     sorted.sort_unstable_by(f64::total_cmp);
     sorted.dedup();
@@ -126,21 +116,28 @@ pub(super) struct Coordinate {
 }
 
 impl Metric {
-    pub(super) fn locate(&self, axis: &Axis, values: [f64; LANES]) -> Coordinate {
-        Coordinate { value: Lanes(values), place: axis.places(&self.layouts, &values) }
+    pub(super) fn locate(&self, axis: &Axis, value: f64) -> Coordinate {
+        let above = axis.knots.partition_point(|&knot| knot < value);
+        let place = if axis.is_ordered() && axis.knots.get(above) == Some(&value) {
+            Lanes::each(|lane| axis.layouts[self.layouts[lane]][above])
+        } else {
+            Lanes::each(|lane| axis.place(self.layouts[lane], value, above))
+        };
+        Coordinate { value: Lanes::splat(value), place }
+    }
+
+    /// As [`locate`](Self::locate), with a value for each lane.
+    pub(super) fn locate_each(&self, axis: &Axis, values: [f64; LANES]) -> Coordinate {
+        let place = |lane: usize| {
+            let above = axis.knots.partition_point(|&knot| knot < values[lane]);
+            axis.place(self.layouts[lane], values[lane], above)
+        };
+        Coordinate { value: Lanes(values), place: Lanes::each(place) }
     }
 
     #[inline(always)]
     pub(super) fn distance(&self, a: &Coordinate, b: &Coordinate) -> Lanes {
         let gap = (a.place - b.place).abs();
-        gap * (self.smooth * gap + self.rough) + self.unordered.masked(a.value - b.value)
-    }
-}
-
-impl Coordinate {
-    /// Takes the place of `other` in the lanes where `mask` is not zero.
-    #[inline(always)]
-    pub(super) fn adopt(&mut self, other: &Self, mask: Lanes) {
-        self.place = other.place.masked(mask) + self.place.masked(Lanes::ONE - mask);
+        self.unordered.masked(a.value - b.value).plus(gap, self.rough.plus(self.smooth, gap))
     }
 }

@@ -1,11 +1,14 @@
 //! Markov chains over the covariance function and the warp.
 
 use std::array::from_fn;
+use std::collections::hash_map::Entry;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
-use rand::{RngExt, SeedableRng};
+use rand::{Rng, RngExt, SeedableRng};
 
 use super::axis::{Axis, Metric};
 use super::block::{Block, Group, Misfit};
@@ -22,13 +25,16 @@ const BLOCK_POINTS: usize = 64;
 pub const MOST_POINTS: usize = 512;
 /// Among no more points than this, any difference that repeats is structure.
 const FEW_POINTS: usize = 8;
+const WARP_PROPOSALS: usize = 3;
 
 /// Fits a [`Process`]. The chains go on from where they were, so a fit to a few more rows is quick.
 #[derive(Clone, Debug)]
 pub struct Sampler {
-    axes: Vec<Axis>,
+    axes: Arc<[Axis]>,
     relevances: Vec<[Relevance; LANES]>,
     characters: [Character; LANES],
+    /// Which parameter moves next.
+    turn: usize,
     most_points: usize,
     rng: Xoshiro256PlusPlus,
 }
@@ -49,7 +55,7 @@ impl Sampler {
     pub fn new(axes: Vec<Axis>, seed: u64) -> Self {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let relevances = axes.iter().map(|a| from_fn(|_| Relevance::start(a, &mut rng))).collect();
-        Self { axes, relevances, characters: Default::default(), most_points: MOST_POINTS, rng }
+        Self { axes: axes.into(), relevances, characters: Default::default(), turn: 0, most_points: MOST_POINTS, rng }
     }
 
     /// Takes fewer points than [`MOST_POINTS`], for speed.
@@ -57,49 +63,102 @@ impl Sampler {
         Self { most_points, ..self }
     }
 
-    /// Runs `sweeps` passes over the parameters and keeps `keep` sets of draws from the later half.
+    /// Samples thoroughly, for conclusions.
     ///
     /// Rows that are not all finite or not of the right length are left out, and so are those
     /// after the first [`MOST_POINTS`] different points. None if no row is left.
-    pub fn fit<'a>(
-        &mut self,
-        rows: impl IntoIterator<Item = (&'a [f64], f64)>,
-        sweeps: usize,
-        keep: usize,
-    ) -> Option<Process> {
-        let groups = group(rows, self.axes.len(), self.most_points);
-        let values: Vec<f64> = groups.iter().flat_map(|group| group.values.clone()).collect();
-        let warps = (!values.is_empty()).then(|| Warp::family(&values))?;
-        let whole = Block::new(&groups, self.axes.len(), &warps);
-        let exact = groups.len() <= EXACT_POINTS;
-        let blocks = if exact {
-            vec![whole.clone()]
-        } else {
-            let mut shuffled = groups.clone();
-            shuffled.shuffle(&mut self.rng);
-            let size = groups.len().div_ceil(groups.len().div_ceil(BLOCK_POINTS));
-            shuffled.chunks(size).map(|part| Block::new(part, self.axes.len(), &warps)).collect()
-        };
-
+    pub fn fit<'a>(&mut self, rows: impl IntoIterator<Item = (&'a [f64], f64)>) -> Option<Process> {
+        let data = Data::new(rows, self)?;
         // Many points leave little doubt about the parameters, and make each set of draws dear.
-        let keep = if exact { keep.max(1) } else { 1 };
-        let gap = (sweeps / (2 * keep)).max(1);
-        let mut walk = Walk::new(self, blocks, values.len() > groups.len());
-        let chance = walk.chance(groups.len() > FEW_POINTS);
-        let (mut draws, mut fits) = (Vec::new(), Vec::new());
-        let sweeps = sweeps.max(keep);
-        for left in (0..sweeps).rev() {
-            walk.sweep();
-            if 2 * left < sweeps {
-                fits.extend(walk.ln_likelihood.0);
-            }
-            if left % gap == 0 && left / gap < keep {
-                draws.push(walk.draws(whole.clone(), &warps));
+        let (sweeps, sets) = if data.groups.len() <= EXACT_POINTS { (128, 8) } else { (64, 1) };
+        let mut walk = Walk::new(self, &data);
+        let chance = walk.chance(data.groups.len() > FEW_POINTS);
+        let sweep = walk.parameters();
+        walk.advance(sweep * sweeps / 2);
+        let (mut draws, mut fit) = (Vec::new(), 0.0);
+        for left in (0..sweeps / 2).rev() {
+            walk.advance(sweep);
+            fit += walk.ln_likelihood.0.iter().sum::<f64>() / (LANES * sweeps / 2) as f64;
+            if left % (sweeps / 2 / sets) == 0 {
+                let whole = data.block(&data.groups);
+                draws.push(walk.draws(whole, &data.warps, true));
             }
         }
-        let fit = fits.iter().sum::<f64>() / fits.len() as f64;
-        let varies = values.iter().any(|&value| value != values[0]);
-        Some(Process::new(self.axes.clone(), draws, if varies { fit - chance } else { 0.0 }))
+        let evidence = if data.varies { fit - chance } else { 0.0 };
+        Some(Process::new(self.axes.clone(), draws, evidence))
+    }
+
+    /// As [`fit`](Self::fit), but takes only so many steps, for a quick decision. The process has
+    /// one set of members and is not compared with noise.
+    pub fn update<'a>(
+        &mut self,
+        rows: impl IntoIterator<Item = (&'a [f64], f64)>,
+        steps: usize,
+    ) -> Option<Process> {
+        let data = Data::new(rows, self)?;
+        let mut walk = Walk::new(self, &data);
+        walk.advance(steps);
+        let draws = match walk.blocks.len() {
+            1 => {
+                let whole = walk.blocks.remove(0);
+                walk.draws(whole, &data.warps, false)
+            }
+            _ => walk.draws(data.block(&data.groups), &data.warps, true),
+        };
+        Some(Process::new(self.axes.clone(), vec![draws], 0.0))
+    }
+}
+
+struct Data<'a> {
+    groups: Vec<Group<'a>>,
+    warps: Vec<Warp>,
+    inputs: usize,
+    repeats: bool,
+    varies: bool,
+}
+
+impl<'a> Data<'a> {
+    fn new(rows: impl IntoIterator<Item = (&'a [f64], f64)>, sampler: &Sampler) -> Option<Self> {
+        let inputs = sampler.axes.len();
+        let mut groups = group(rows, inputs, sampler.most_points);
+        let values: Vec<f64> = groups.iter().flat_map(|group| &group.values).copied().collect();
+        let first = *values.first()?;
+        let focus = super::knobs().focus;
+        if focus != 0.0 { for g in &mut groups { let r = values.iter().filter(|v| **v < g.values[0]).count() as f64 / values.len() as f64; g.inflation = (focus * r).exp(); } }
+        Some(Self {
+            warps: Warp::family(&values),
+            repeats: values.len() > groups.len(),
+            varies: values.iter().any(|&value| value != first),
+            groups,
+            inputs,
+        })
+    }
+
+    fn block(&self, groups: &[Group]) -> Block {
+        Block::new(groups, self.inputs, &self.warps)
+    }
+
+    fn blocks(&self, rng: &mut impl Rng) -> Vec<Block> {
+        let points = self.groups.len();
+        if points <= EXACT_POINTS {
+            return vec![self.block(&self.groups)];
+        }
+        let mut shuffled = self.groups.clone();
+        shuffled.shuffle(rng);
+        let parts = shuffled.chunks(points.div_ceil(points.div_ceil(BLOCK_POINTS)));
+        parts.map(|part| self.block(part)).collect()
+    }
+}
+
+/// Finite numbers as a key.
+#[derive(PartialEq)]
+struct Bits<'a>(&'a [f64]);
+
+impl Eq for Bits<'_> {}
+
+impl Hash for Bits<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.iter().for_each(|number| state.write_u64((number + 0.0).to_bits()));
     }
 }
 
@@ -109,20 +168,22 @@ fn group<'a>(rows: impl IntoIterator<Item = (&'a [f64], f64)>, inputs: usize, mo
         if point.len() != inputs || !value.is_finite() || point.iter().any(|x| !x.is_finite()) {
             continue;
         }
-        let key: Vec<u64> = point.iter().map(|x| x.to_bits()).collect();
-        if groups.len() < most && !index.contains_key(&key) {
-            index.insert(key.clone(), groups.len());
-            groups.push(Group { point, values: Vec::new() });
-        }
-        if let Some(&group) = index.get(&key) {
-            groups[group].values.push(value);
-        }
+        let known = match index.entry(Bits(point)) {
+            Entry::Occupied(entry) => *entry.get(),
+            Entry::Vacant(entry) if groups.len() < most => {
+                groups.push(Group { point, values: Vec::new(), inflation: 1.0 });
+                *entry.insert(groups.len() - 1)
+            }
+            Entry::Vacant(_) => continue,
+        };
+        groups[known].values.push(value);
     }
     groups
 }
 
 impl<'a> Walk<'a> {
-    fn new(sampler: &'a mut Sampler, mut blocks: Vec<Block>, repeats: bool) -> Self {
+    fn new(sampler: &'a mut Sampler, data: &Data) -> Self {
+        let (mut blocks, repeats) = (data.blocks(&mut sampler.rng), data.repeats);
         let each = sampler.axes.iter().zip(&sampler.relevances);
         let metrics: Vec<_> = each.map(|(axis, chains)| Relevance::metric(axis, chains)).collect();
         let weights = sampler.relevances.iter().map(weights).collect();
@@ -136,10 +197,10 @@ impl<'a> Walk<'a> {
         Variogram::new(characters, total, self.repeats)
     }
 
-    fn misfit(&mut self, variogram: &Variogram, warps: &[usize; LANES], try_out: bool) -> Misfit {
+    fn misfit(&mut self, variogram: &Variogram, warps: &[usize; LANES], proposed: Option<usize>) -> Misfit {
         let mut total = Misfit::default();
         for block in &mut self.blocks {
-            let misfit = block.misfit(variogram, warps, try_out);
+            let misfit = block.misfit(variogram, warps, proposed);
             total.ln_determinant += misfit.ln_determinant;
             total.squares += misfit.squares;
         }
@@ -154,8 +215,8 @@ impl<'a> Walk<'a> {
         })
     }
 
-    fn likelihood(&mut self, characters: &[Character; LANES], try_out: bool) -> Lanes {
-        let misfit = self.misfit(&self.variogram(characters), &characters.map(|c| c.warp), try_out);
+    fn likelihood(&mut self, characters: &[Character; LANES], proposed: Option<usize>) -> Lanes {
+        let misfit = self.misfit(&self.variogram(characters), &characters.map(|c| c.warp), proposed);
         self.score(misfit)
     }
 
@@ -164,7 +225,7 @@ impl<'a> Walk<'a> {
         let ratio = |lane: usize| if lane == 0 { 0.0 } else { 1e-2 * 8f64.powf((lane * lane) as f64 / 4.0) };
         let nugget = if nugget && self.repeats { Lanes::each(ratio) } else { Lanes::ZERO };
         let variogram = Variogram { noise: Lanes::ONE, nugget, ..Default::default() };
-        let misfit = self.misfit(&variogram, &[0; LANES], false);
+        let misfit = self.misfit(&variogram, &[0; LANES], None);
         let score = |warp| self.rewarped(misfit, &variogram, &[warp; LANES]).0;
         (0..WARPS).flat_map(score).fold(f64::MIN, f64::max)
     }
@@ -187,28 +248,50 @@ impl<'a> Walk<'a> {
         })
     }
 
-    fn sweep(&mut self) {
+    /// The number of steps in which each parameter moves once.
+    fn parameters(&self) -> usize {
+        1 + Character::MOVES - usize::from(!self.repeats) + self.metrics.len()
+    }
+
+    fn advance(&mut self, steps: usize) {
+        let shared = self.parameters() - self.metrics.len();
+        if steps > 0 && self.ln_likelihood == Lanes::ZERO {
+            self.move_warps();
+        }
+        for _ in 0..steps {
+            self.sampler.turn = (self.sampler.turn + 1) % self.parameters();
+            match self.sampler.turn {
+                0 => self.move_warps(),
+                turn if turn < shared => self.move_character(turn - 1),
+                turn => self.move_input(turn - shared),
+            }
+        }
+    }
+
+    /// One factorisation serves several proposals, since a warp changes only the response.
+    fn move_warps(&mut self) {
         let mut characters = self.sampler.characters;
         let variogram = self.variogram(&characters);
-        let misfit = self.misfit(&variogram, &characters.map(|c| c.warp), false);
+        let misfit = self.misfit(&variogram, &characters.map(|c| c.warp), None);
         self.ln_likelihood = self.score(misfit);
-        for _ in 0..4 {
+        for _ in 0..WARP_PROPOSALS {
             let proposal = characters.map(|chain| chain.rewarped(&mut self.sampler.rng));
             let score = self.rewarped(misfit, &variogram, &proposal.map(|c| c.warp));
             self.accept(score, &mut characters, &proposal);
         }
-        for which in 0..Character::MOVES - usize::from(!self.repeats) {
-            let proposal = characters.map(|chain| chain.moved(which, &mut self.sampler.rng));
-            let score = self.likelihood(&proposal, false);
-            self.accept(score, &mut characters, &proposal);
-        }
         self.sampler.characters = characters;
-        for input in 0..self.metrics.len() {
-            self.move_input(input, &characters);
-        }
     }
 
-    fn move_input(&mut self, input: usize, characters: &[Character; LANES]) {
+    fn move_character(&mut self, which: usize) {
+        let mut characters = self.sampler.characters;
+        let proposal = characters.map(|chain| chain.moved(which, &mut self.sampler.rng));
+        let score = self.likelihood(&proposal, None);
+        self.accept(score, &mut characters, &proposal);
+        self.sampler.characters = characters;
+    }
+
+    fn move_input(&mut self, input: usize) {
+        let characters = &self.sampler.characters.clone();
         let Sampler { axes, relevances, rng, .. } = &mut *self.sampler;
         let (axis, mut chains) = (&axes[input], relevances[input]);
         let proposal = chains.map(|chain| chain.moved(axis, rng));
@@ -217,19 +300,24 @@ impl<'a> Walk<'a> {
             block.propose(input, axis, &self.metrics[input], &metric);
         }
         self.weights[input] = weights(&proposal);
-        let score = self.likelihood(characters, true);
+        let score = self.likelihood(characters, Some(input));
         let accepted = self.accept(score, &mut chains, &proposal);
-        self.blocks.iter_mut().for_each(|block| block.settle(input, accepted));
-        self.metrics[input] = Relevance::metric(&self.sampler.axes[input], &chains);
+        let axis = &self.sampler.axes[input];
+        self.metrics[input] = Relevance::metric(axis, &chains);
+        for block in &mut self.blocks {
+            block.settle(input, axis, &self.metrics[input], accepted);
+        }
         self.weights[input] = weights(&chains);
         self.sampler.relevances[input] = chains;
     }
 
-    fn draws(&mut self, mut whole: Block, family: &[Warp]) -> Draws {
+    fn draws(&mut self, mut whole: Block, family: &[Warp], fresh: bool) -> Draws {
         let characters = self.sampler.characters;
         let (mut variogram, warps) = (self.variogram(&characters), characters.map(|c| c.warp));
-        whole.measure(&self.sampler.axes, &self.metrics);
-        let mut squares = whole.misfit(&variogram, &warps, false).squares;
+        if fresh {
+            whole.measure(&self.sampler.axes, &self.metrics);
+        }
+        let mut squares = whole.misfit(&variogram, &warps, None).squares;
         // Rounding can break a factorisation with next to no noise; more noise always mends it.
         for _ in 0..8 {
             if squares.0.iter().all(|sum| sum.is_finite()) {
@@ -237,7 +325,7 @@ impl<'a> Walk<'a> {
             }
             let mend = |noise, sum: f64| if sum.is_finite() { noise } else { noise * 100.0 };
             variogram.noise = variogram.noise.zip(squares, mend);
-            squares = whole.misfit(&variogram, &warps, false).squares;
+            squares = whole.misfit(&variogram, &warps, None).squares;
         }
         let rng = &mut self.sampler.rng;
         Draws::new(whole, self.metrics.clone(), variogram, squares, warps, family, rng)

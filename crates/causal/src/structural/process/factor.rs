@@ -1,5 +1,7 @@
 //! The Cholesky factorisation of eight small matrices at once.
 
+#![allow(clippy::needless_range_loop, reason = "loops of constant length unroll into registers")]
+
 use super::lanes::Lanes;
 
 /// Where row `i` starts in a lower triangle that is stored row after row.
@@ -10,18 +12,15 @@ pub(super) fn row_start(i: usize) -> usize {
 
 #[inline(always)]
 pub(super) fn dot(a: &[Lanes], b: &[Lanes]) -> Lanes {
-    let length = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<4>(), b[..length].as_chunks::<4>());
-    let mut sums = [Lanes::ZERO; 4];
-    for (a, b) in a.iter().zip(b) {
-        for k in 0..4 {
-            sums[k] += a[k] * b[k];
-        }
+    let b = &b[..a.len()];
+    let mut sums = [Lanes::ZERO; 2];
+    for k in 0..a.len() / 2 {
+        sums = [sums[0].plus(a[2 * k], b[2 * k]), sums[1].plus(a[2 * k + 1], b[2 * k + 1])];
     }
-    for (&a, &b) in a_rest.iter().zip(b_rest) {
-        sums[0] += a * b;
+    if a.len() % 2 == 1 {
+        sums[0] = sums[0].plus(a[a.len() - 1], b[a.len() - 1]);
     }
-    (sums[0] + sums[1]) + (sums[2] + sums[3])
+    sums[0] + sums[1]
 }
 
 /// Replaces the first `size` rows by their factor, with the reciprocals of its diagonal, and the
@@ -29,52 +28,97 @@ pub(super) fn dot(a: &[Lanes], b: &[Lanes]) -> Lanes {
 /// becomes NaN.
 #[inline(always)]
 pub(super) fn factorise(triangle: &mut [Lanes], size: usize) {
-    let mut i = 0;
-    // Four rows share each load of an earlier row, and hide each other's latency.
-    while i + 4 <= size + 1 {
-        let (done, rest) = triangle.split_at_mut(row_start(i));
-        let (a, rest) = rest.split_at_mut(i + 1);
-        let (b, rest) = rest.split_at_mut(i + 2);
-        let (c, d) = rest.split_at_mut(i + 3);
-        for j in 0..i {
-            let earlier = &done[row_start(j)..][..=j];
-            let (a, b, c, d) = (&mut a[..=j], &mut b[..=j], &mut c[..=j], &mut d[..=j]);
-            let mut left = [a[j], b[j], c[j], d[j]];
-            for k in 0..j {
-                let shared = earlier[k];
-                left[0] = left[0] - a[k] * shared;
-                left[1] = left[1] - b[k] * shared;
-                left[2] = left[2] - c[k] * shared;
-                left[3] = left[3] - d[k] * shared;
+    let whole = (size + 1) / 4 * 4;
+    for first in (0..whole).step_by(4) {
+        factorise_rows::<4>(triangle, first);
+    }
+    match size + 1 - whole {
+        1 => factorise_rows::<1>(triangle, whole),
+        2 => factorise_rows::<2>(triangle, whole),
+        3 => factorise_rows::<3>(triangle, whole),
+        _ => {}
+    }
+}
+
+/// Factorises `R` rows from the even row `first`, two columns at a time: the sums share their
+/// loads and hide each other's latency.
+#[inline(always)]
+fn factorise_rows<const R: usize>(triangle: &mut [Lanes], first: usize) {
+    let (done, mut rest) = triangle.split_at_mut(row_start(first));
+    let mut rows: [&mut [Lanes]; R] = [const { &mut [] as &mut [Lanes] }; R];
+    for r in 0..R {
+        (rows[r], rest) = rest.split_at_mut(first + r + 1);
+    }
+    for pair in 0..first / 2 {
+        let j = 2 * pair;
+        let (upper, lower) = done[row_start(j)..][..2 * j + 3].split_at(j + 1);
+        let mut left = [[Lanes::ZERO; 2]; R];
+        let mut known: [&[Lanes]; R] = [&[]; R];
+        for r in 0..R {
+            (left[r], known[r]) = ([rows[r][j], rows[r][j + 1]], &rows[r][..j]);
+        }
+        for k in 0..j {
+            for r in 0..R {
+                let own = known[r][k];
+                left[r] = [left[r][0].less(own, upper[k]), left[r][1].less(own, lower[k])];
             }
-            let pivot = earlier[j];
-            (a[j], b[j]) = (left[0] * pivot, left[1] * pivot);
-            (c[j], d[j]) = (left[2] * pivot, left[3] * pivot);
         }
-        for row in i..i + 4 {
-            finish_row(triangle, row, i, size);
+        for r in 0..R {
+            let solved = left[r][0] * upper[j];
+            rows[r][j] = solved;
+            rows[r][j + 1] = left[r][1].less(solved, lower[j]) * lower[j + 1];
         }
-        i += 4;
     }
-    for row in i..=size {
-        finish_row(triangle, row, 0, size);
+    let mut corner = [[Lanes::ZERO; R]; R];
+    let mut known: [&[Lanes]; R] = [&[]; R];
+    for r in 0..R {
+        known[r] = &rows[r][..first];
+    }
+    for k in 0..first {
+        for r in 0..R {
+            for c in 0..r + 1 {
+                corner[r][c] = corner[r][c].less(known[r][k], known[c][k]);
+            }
+        }
+    }
+    for r in 0..R {
+        for c in 0..r + 1 {
+            let mut left = corner[r][c] + rows[r][first + c];
+            for k in 0..c {
+                left = left.less(corner[r][k], corner[c][k]);
+            }
+            corner[r][c] =
+                if c < r { left * corner[c][c] } else { left.zip(left, |x, _| 1.0 / x.sqrt()) };
+            rows[r][first + c] = corner[r][c];
+        }
     }
 }
 
+/// Forward substitution, in place, four rows at a time.
 #[inline(always)]
-fn finish_row(triangle: &mut [Lanes], i: usize, from: usize, size: usize) {
-    let (done, row) = triangle.split_at_mut(row_start(i));
-    solve_from(done, &mut row[..i], from);
-    if i < size {
-        let pivot = row[i] - dot(&row[..i], &row[..i]);
-        row[i] = Lanes::ONE / pivot.zip(pivot, |pivot, _| pivot.sqrt());
+pub(super) fn solve(factor: &[Lanes], vector: &mut [Lanes]) {
+    let whole = vector.len() / 4 * 4;
+    for first in (0..whole).step_by(4) {
+        let (known, open) = vector.split_at_mut(first);
+        let mut rows: [&[Lanes]; 4] = [&[]; 4];
+        let mut left = [Lanes::ZERO; 4];
+        for r in 0..4 {
+            (rows[r], left[r]) = (&factor[row_start(first + r)..][..first + r + 1], open[r]);
+        }
+        for (k, &known) in known.iter().enumerate() {
+            for r in 0..4 {
+                left[r] = left[r].less(known, rows[r][k]);
+            }
+        }
+        for r in 0..4 {
+            for c in 0..r {
+                left[r] = left[r].less(left[c], rows[r][first + c]);
+            }
+            left[r] = left[r] * rows[r][first + r];
+            open[r] = left[r];
+        }
     }
-}
-
-/// Forward substitution, in place, of the entries from `from` on.
-#[inline(always)]
-pub(super) fn solve_from(factor: &[Lanes], vector: &mut [Lanes], from: usize) {
-    for j in from..vector.len() {
+    for j in whole..vector.len() {
         let row = &factor[row_start(j)..][..=j];
         vector[j] = (vector[j] - dot(&vector[..j], row)) * row[j];
     }
@@ -88,7 +132,7 @@ pub(super) fn solve_transposed(factor: &[Lanes], vector: &mut [Lanes]) {
         let solved = vector[j] * row[j];
         vector[j] = solved;
         for (entry, &weight) in vector[..j].iter_mut().zip(row) {
-            *entry = *entry - solved * weight;
+            *entry = entry.less(solved, weight);
         }
     }
 }

@@ -35,6 +35,21 @@ impl Lanes {
         self.zip(self, |value, _| value.abs())
     }
 
+    /// `self + a * b`, rounded once.
+    #[inline(always)]
+    pub(crate) fn plus(mut self, a: Self, b: Self) -> Self {
+        for lane in 0..LANES {
+            self.0[lane] = a.0[lane].mul_add(b.0[lane], self.0[lane]);
+        }
+        self
+    }
+
+    /// `self - a * b`, rounded once.
+    #[inline(always)]
+    pub(crate) fn less(self, a: Self, b: Self) -> Self {
+        self.plus(a.zip(a, |a, _| -a), b)
+    }
+
     /// `self` in the lanes where `mask` is not zero, and zero in the others.
     #[inline(always)]
     pub(crate) fn masked(self, mask: Self) -> Self {

@@ -1,13 +1,14 @@
 //! Predictions from a fitted process.
 
 use std::array::from_fn;
+use std::sync::Arc;
 
 use rand::{Rng, RngExt};
 use rand_distr::ChiSquared;
 
 use super::axis::{Axis, Coordinate, Metric};
 use super::block::Block;
-use super::factor::{dot, solve_from, solve_transposed};
+use super::factor::{dot, solve, solve_transposed};
 use super::lanes::{LANES, Lanes, vectorised};
 use super::prior::Variogram;
 use super::warp::Warp;
@@ -15,7 +16,7 @@ use super::warp::Warp;
 /// A function learned from data: a mixture of Gaussian processes, in sets of [`LANES`].
 #[derive(Clone, Debug)]
 pub struct Process {
-    axes: Vec<Axis>,
+    axes: Arc<[Axis]>,
     draws: Vec<Draws>,
     evidence: f64,
 }
@@ -75,7 +76,10 @@ impl Draws {
         rng: &mut impl Rng,
     ) -> Self {
         let mut weights = block.whitened().to_vec();
-        solve_transposed(&block.factor, &mut weights);
+        vectorised(
+            #[inline(always)]
+            || solve_transposed(&block.factor, &mut weights),
+        );
         let freedom = ChiSquared::new((block.measurements - 1) as f64).ok();
         let scale = |lane: usize| match freedom {
             Some(freedom) if squares.0[lane] > 0.0 => squares.0[lane] / rng.sample(freedom),
@@ -93,25 +97,17 @@ impl Draws {
         }
     }
 
-    fn locate(&self, axes: &[Axis], value: impl Fn(usize) -> [f64; LANES]) -> Vec<Coordinate> {
-        (0..axes.len()).map(|j| self.metrics[j].locate(&axes[j], value(j))).collect()
-    }
-
     /// The variogram from `point` to the first point of the data, and then the covariance of
     /// their difference with each of the data's differences.
     #[inline(always)]
     fn covariances(&self, point: &[Coordinate]) -> Vec<Lanes> {
         let mut row = vec![Lanes::ZERO; self.block.size() + 1];
-        for ((&metric, &own), data) in self.metrics.iter().zip(point).zip(&self.block.coordinates) {
-            for (distance, other) in row.iter_mut().zip(data) {
-                *distance += metric.distance(&own, other);
-            }
-        }
+        self.block.add_distances(&self.metrics, point, &mut row);
         let variogram = self.variogram;
         row[0] = variogram.at(row[0]);
         let shared = row[0] + self.first_variance();
-        for (entry, &other) in row[1..].iter_mut().zip(&self.block.from_first) {
-            *entry = shared + other - variogram.at(*entry);
+        for (i, &other) in self.block.from_first.iter().enumerate() {
+            row[i + 1] = shared + other - variogram.at(row[i + 1]);
         }
         row
     }
@@ -135,7 +131,7 @@ impl Draws {
     #[inline(always)]
     fn condition(&self, covariances: &mut [Lanes], prior: Lanes) -> (Lanes, Lanes) {
         let mean = dot(covariances, &self.weights);
-        solve_from(&self.block.factor, covariances, 0);
+        solve(&self.block.factor, covariances);
         (mean, prior - dot(covariances, covariances))
     }
 
@@ -151,7 +147,7 @@ impl Draws {
 }
 
 impl Process {
-    pub(super) fn new(axes: Vec<Axis>, draws: Vec<Draws>, evidence: f64) -> Self {
+    pub(super) fn new(axes: Arc<[Axis]>, draws: Vec<Draws>, evidence: f64) -> Self {
         Self { axes, draws, evidence }
     }
 
@@ -179,7 +175,9 @@ impl Process {
 
     fn locate(&self, set: usize, point: &[f64]) -> (&Draws, Vec<Coordinate>) {
         let draws = &self.draws[set % self.sets()];
-        (draws, draws.locate(&self.axes, |j| [point.get(j).copied().unwrap_or(f64::NAN); LANES]))
+        let value = |j: usize| point.get(j).copied().unwrap_or(f64::NAN);
+        let inputs = 0..self.axes.len();
+        (draws, inputs.map(|j| draws.metrics[j].locate(&self.axes[j], value(j))).collect())
     }
 
     /// What each member of a set expects at `point`.
@@ -216,7 +214,8 @@ impl Process {
         to: impl Fn(usize) -> [f64; LANES],
     ) -> [Belief; LANES] {
         let (draws, from) = self.locate(set, from);
-        let to = draws.locate(&self.axes, to);
+        let locate = |j: usize| draws.metrics[j].locate_each(&self.axes[j], to(j));
+        let to: Vec<_> = (0..self.axes.len()).map(locate).collect();
         let (mean, variance) = vectorised(
             #[inline(always)]
             || {
@@ -244,9 +243,8 @@ impl Process {
             linear.push((self.locate(set, point).1, slopes));
         }
         // Under a warp the linearised weights no longer cancel; the first datum takes up the rest.
-        let first: Vec<_> = draws.block.coordinates.iter().map(|input| input[0]).collect();
         let rest = linear.iter().fold(Lanes::ZERO, |rest, (_, slopes)| rest - *slopes);
-        linear.push((first, rest));
+        linear.push((draws.block.first_point(), rest));
         let (_, variance) = vectorised(
             #[inline(always)]
             || {

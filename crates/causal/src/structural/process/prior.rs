@@ -53,7 +53,7 @@ impl Relevance {
 
     pub(super) fn weight(&self) -> f64 {
         let k = knobs();
-        if self.strength < k.off { 0.0 } else { (k.spread * self.strength).exp() }
+        let z = self.strength; if z < k.off { 0.0 } else { (k.spread * z + if z < 0.0 { -k.tail * z * z } else { 0.0 }).exp() }
     }
 
     pub(super) fn metric(axis: &Axis, chains: &[Self; LANES]) -> Metric {
@@ -142,15 +142,7 @@ impl Variogram {
 
     #[inline(always)]
     pub(super) fn at(&self, distance: Lanes) -> Lanes {
-        let u = self.curvature * distance;
-        #[allow(clippy::all)]
-        if self.noise.0[0] > 0.0 && KIND.load(std::sync::atomic::Ordering::Relaxed) {
-            // (1 - (1 + u/4)^-4) / u
-            let q = Lanes::ONE / (Lanes::ONE + u * Lanes::splat(0.25));
-            let s = Lanes::splat(0.25) * q * (Lanes::ONE + q) * (Lanes::ONE + q * q);
-            return distance * (self.additive + self.interacting * s);
-        }
-        distance * (self.additive + self.interacting / (Lanes::ONE + u))
+        let saturation = Lanes::ONE.plus(self.curvature, distance);
+        distance * (self.additive + self.interacting / saturation)
     }
 }
-pub(super) static KIND: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
