@@ -82,7 +82,13 @@ impl Noise {
 fn mean_cost(evidence: &Evidence, rows: &[usize], objective: usize) -> f64 {
     let cost = |row: &usize| evidence.rows[*row].costs[objective];
     let (first, count) = (cost(&rows[0]), rows.len() as f64);
-    first + rows.iter().map(|row| cost(row) / count - first / count).sum::<f64>()
+    let mean = rows.iter().map(|row| cost(row) / count).sum::<f64>().clamp(f64::MIN, f64::MAX);
+    if rows.iter().all(|row| cost(row) == first) { first } else { mean }
+}
+
+/// An interval whose ends are finite, whatever the margin.
+pub(crate) fn around(value: f64, margin: f64) -> Estimate {
+    Estimate { value, low: (value - margin).max(f64::MIN), high: (value + margin).min(f64::MAX) }
 }
 
 pub(crate) fn distance(a: &Point, b: &Point) -> usize {
@@ -102,7 +108,7 @@ impl Standings {
                 let value = mean_cost(evidence, &trial.rows, k);
                 let deviation = noise.as_ref().map_or(0.0, |noise| noise.deviation(k, value));
                 let margin = width * deviation / (trial.rows.len() as f64).sqrt();
-                Estimate { value, low: value - margin, high: value + margin }
+                around(value, margin)
             };
             Entry {
                 point: trial.point.clone(),

@@ -13,7 +13,9 @@ use super::process::{Axis, LANES, MOST_POINTS, Process, Sampler};
 /// A category with more levels than this is taken as given, and never predicted.
 const MOST_LEVELS: usize = 8;
 /// An input is shown as a parent if this share of the members gives it an effect.
-const SURE: f64 = 0.97;
+const SURE: f64 = 0.9;
+/// An input matters to a member above this relevance.
+const NOTICEABLE: f64 = 8.0;
 /// Rows are drawn from a larger table.
 const MOST_ROWS: usize = 8 * MOST_POINTS;
 
@@ -44,6 +46,11 @@ impl<'a> Fitter<'a> {
         Self { table, rows, points, seed }
     }
 
+    /// A fitter that takes few rows, for comparing many sets of parents.
+    pub(super) fn hasty(table: &'a Table, seed: u64) -> Self {
+        Self { points: 56, ..Self::new(table, 1, seed) }
+    }
+
     /// None without parents, or without a row in which they and the variable are all present.
     pub(super) fn fit(&self, variable: usize, parents: &[usize]) -> Option<Mechanism> {
         let columns = self.table.columns();
@@ -59,7 +66,7 @@ impl<'a> Fitter<'a> {
         let fit = |values: Vec<f64>| {
             let sampler = Sampler::new(axes.clone(), self.seed.wrapping_add(variable as u64));
             let rows = points.iter().map(Vec::as_slice).zip(values);
-            sampler.most_points(self.points).fit(rows)
+            sampler.sparse().most_points(self.points).fit(rows)
         };
         let indicator = |level: usize| {
             let is = |code: f64| if code.is_nan() { code } else { f64::from(code == level as f64) };
@@ -83,10 +90,30 @@ impl Mechanism {
         self.processes.iter().map(Process::evidence).fold(0.0, f64::max)
     }
 
-    /// The parents that surely have an effect.
+    /// The share of the members to which a parent matters.
+    pub(super) fn inclusion(&self, parent: usize) -> f64 {
+        let Some(input) = self.parents.iter().position(|&own| own == parent) else { return 0.0 };
+        let share = |process: &Process| {
+            let matters = process.relevance(input).filter(|&relevance| relevance > NOTICEABLE);
+            matters.count() as f64 / (LANES * process.sets()) as f64
+        };
+        self.processes.iter().filter(|p| p.beats_noise()).map(share).fold(0.0, f64::max)
+    }
+
+    /// Which of these parents matters most.
+    pub(super) fn strongest(&self, among: &[usize]) -> Option<usize> {
+        let inputs = self.parents.iter().positions(|parent| among.contains(parent));
+        let relevance = |input| self.processes.iter().flat_map(|p| p.relevance(input)).map(f64::ln_1p).sum::<f64>();
+        let strongest = inputs.max_by(|&a, &b| relevance(a).total_cmp(&relevance(b)));
+        strongest.filter(|_| self.beats_noise()).map(|input| self.parents[input])
+    }
+
+    /// The parents that surely have an effect. Where several could stand in for each other, none
+    /// is sure, and the strongest speaks for them.
     pub(super) fn sure_parents(&self) -> impl Iterator<Item = usize> {
-        let sure = |input| self.processes.iter().any(|p| p.beats_noise() && p.inclusion(input) >= SURE);
-        (0..self.parents.len()).filter(move |&input| sure(input)).map(|input| self.parents[input])
+        let strongest = self.strongest(&self.parents);
+        let sure = move |&parent: &usize| self.inclusion(parent) >= SURE || Some(parent) == strongest;
+        self.parents.iter().copied().filter(sure)
     }
 
     /// The variable's value under the counterfactual values of its parents, keeping the noise that

@@ -29,6 +29,7 @@ mod counterfactual;
 mod error;
 mod estimate;
 mod mechanism;
+mod mediation;
 mod model;
 mod order;
 pub mod process;

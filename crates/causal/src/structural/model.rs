@@ -8,7 +8,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::mechanism::{Fitter, Mechanism};
 use super::process::LANES;
-use super::{Counterfactual, Error, order, screening};
+use super::{Counterfactual, Error, mediation, order, screening};
 use crate::{Admg, Knowledge};
 
 /// A counterfactual has this many sets of draws.
@@ -84,6 +84,24 @@ impl StructuralModel {
     /// counterfactuals also allow for the doubtful ones.
     pub fn graph(&self) -> &Admg {
         &self.graph
+    }
+
+    /// As [`graph`](Self::graph), cut down to what leads to `effects`, for explaining to people.
+    ///
+    /// Where an event follows its cause so closely that either explains an effect, the data cannot
+    /// choose. This graph then takes the path through the event, which says more.
+    pub fn explanation(&self, effects: &[usize]) -> Admg {
+        let fitter = Fitter::hasty(&self.table, self.seed);
+        let mut graph = Admg::new(self.graph.variables());
+        for (variable, mechanism) in self.equations.iter().rev() {
+            let leads = effects.contains(variable) || !graph.children(*variable).is_empty();
+            if let Some(mechanism) = mechanism.as_ref().filter(|_| leads) {
+                for parent in mediation::parents(&fitter, &self.graph, *variable, mechanism) {
+                    graph.add_acyclic(parent, *variable);
+                }
+            }
+        }
+        graph
     }
 
     /// Whether the data shows that anything in the model moves this column.

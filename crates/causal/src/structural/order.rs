@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::Error;
 use super::mechanism::{Fitter, Mechanism};
-use crate::{Admg, Knowledge};
+use crate::{Admg, Discovery, Knowledge, Method};
 
 /// Two events change places only for this much more log likelihood.
 const DECISIVE: f64 = 3.0;
@@ -65,8 +65,12 @@ fn first_order(
     pairs.filter(|&(a, b)| known.allows(a, b) && !known.allows(b, a)).for_each(&mut prefer);
     if known.roles().iter().filter(|role| **role == Role::Event).count() > 1 {
         let part = Table::new(variables.iter().map(|&v| table.columns()[v].clone()).collect())?;
-        //BOSS
-        let _ = (part, seed);
+        // Where there are too few complete rows to search, any order that knowledge allows will do.
+        if let Ok(found) = Discovery::new(Method::Boss).seed(seed).run(&part, &known) {
+            let found = found.admg();
+            let edges = (0..variables.len()).flat_map(|to| found.parents(to).iter().map(move |&from| (from, to)));
+            edges.for_each(prefer);
+        }
     }
     Ok(graph.topological_order().into_iter().map(|place| variables[place]).collect())
 }

@@ -35,7 +35,7 @@ pub(super) fn screen(table: &Table, knowledge: &Knowledge, needed: &[usize]) -> 
     let limit = chosen.len() + room;
     let features = |columns_of: &[usize]| columns_of.iter().map(|&c| ranks(&columns[c])).collect_vec();
     let (options, candidates) = (features(&with_role(|role| *role == Role::Option)), features(&others));
-    let mut add = |chosen: &mut Vec<usize>, target: usize, given: &[Vec<f64>], most: usize| {
+    let add = |chosen: &mut Vec<usize>, target: usize, given: &[Vec<f64>], most: usize| {
         let allowed = |candidate: usize| knowledge.allows(others[candidate], target);
         let found = forward(ranks(&columns[target]), given, &candidates, allowed, most);
         let new = found.into_iter().map(|candidate| others[candidate]).filter(|c| !chosen.contains(c));

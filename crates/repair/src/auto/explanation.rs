@@ -15,10 +15,11 @@ pub(super) fn explain(diagnosis: &mut Diagnosis, evidence: &Evidence, seed: u64)
         return Ok(());
     }
     let (table, roles) = evidence.table()?;
+    let objectives: Vec<_> = roles.objectives.iter().map(|(o, _)| table.position(o)).try_collect()?;
     let mut graph = if roles.events.is_empty() {
         Admg::new(table.columns().len())
     } else {
-        StructuralModel::learn(&table, &roles, &[], seed)?.graph().clone()
+        StructuralModel::learn(&table, &roles, &[], seed)?.explanation(&objectives)
     };
     let mut causes = Vec::new();
     for cause in &diagnosis.causes {
@@ -29,7 +30,6 @@ pub(super) fn explain(diagnosis: &mut Diagnosis, evidence: &Evidence, seed: u64)
         }
         causes.push(option);
     }
-    let objectives: Vec<_> = roles.objectives.iter().map(|(o, _)| table.position(o)).try_collect()?;
     let effects = EdgeEffects::estimate(&table, &graph, &objectives);
     let name = |&variable: &usize| table.columns()[variable].name().to_owned();
     let pairs = causes.iter().cartesian_product(&objectives);

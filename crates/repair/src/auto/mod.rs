@@ -83,12 +83,12 @@ impl Method for Auto {
     }
 }
 
-struct Knobs { burn: f64, sweeps: f64, decay: f64, cap: usize, effort: usize, acq: usize, thrift: f64, leap: f64, widen: f64, noisy: f64, confirm: f64, shrink: f64, hope: f64, share: f64, gate: f64, members: bool }
+struct Knobs { doubt: f64, lead: usize, patience: usize, burn: f64, sweeps: f64, decay: f64, cap: usize, effort: usize, acq: usize, thrift: f64, leap: f64, widen: f64, noisy: f64, confirm: f64, shrink: f64, hope: f64, share: f64, gate: f64, members: bool }
 fn knobs() -> &'static Knobs {
     static K: std::sync::LazyLock<Knobs> = std::sync::LazyLock::new(|| {
         let k = |n: &str, d: f64| etiology_causal::structural::process::knob(n, &[d])[0];
-        Knobs { burn: k("BURN", 20.), sweeps: k("SWEEPS", 2.), decay: k("DECAY", 2.), cap: k("CAP", 12.) as usize, effort: k("EFFORT", 40.) as usize, acq: k("ACQ", 0.) as usize,
-          thrift: k("THRIFT", 1.), leap: k("LEAP", 1.), widen: k("WIDEN", 0.8), noisy: k("NOISY", 1.), confirm: k("CONFIRM", 0.125), shrink: k("SHRINK", 0.28), hope: k("HOPE", 0.03), share: k("SHARE", 0.035), gate: k("GATE", 4.), members: k("MEMBERS", 0.) > 0. }
+        Knobs { doubt: k("DOUBT", 0.15), lead: k("LEAD", 1.) as usize, patience: k("PATIENCE", 1.) as usize, burn: k("BURN", 20.), sweeps: k("SWEEPS", 2.), decay: k("DECAY", 2.), cap: k("CAP", 12.) as usize, effort: k("EFFORT", 20.) as usize, acq: k("ACQ", 2.) as usize,
+          thrift: k("THRIFT", 1.), leap: k("LEAP", 1.), widen: k("WIDEN", 1.), noisy: k("NOISY", 1.5), confirm: k("CONFIRM", 0.125), shrink: k("SHRINK", 0.28), hope: k("HOPE", 0.03), share: k("SHARE", 0.035), gate: k("GATE", 4.), members: k("MEMBERS", 0.) > 0. }
     });
     &K
 }

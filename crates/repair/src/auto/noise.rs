@@ -1,12 +1,11 @@
 //! Allows for noise: takes the luck out of measurements, and says which to repeat.
 
-use etiology_causal::structural::process::Belief;
 use itertools::Itertools;
 
 use super::surrogate::Surrogate;
 use crate::Estimate;
 use crate::space::Point;
-use crate::standings::{Entry, Standings, TOLERANCE};
+use crate::standings::{Entry, Standings, TOLERANCE, around};
 
 /// A noisy repair is confirmed once it has this many measurements.
 const CONFIRMED: usize = 3;
@@ -17,8 +16,8 @@ const CLEAR: f64 = 4.0;
 /// Only so many of the leading configurations are weighed against the model.
 const CONTENDERS: usize = 128;
 
-/// Moves each contender's expected costs from its mean towards the model, as far as the measured
-/// noise warrants. The luckiest of many noisy runs is otherwise taken for the best.
+/// Once repeats have shown noise, judges each contender by the model, which weighs its own runs
+/// against those of similar configurations. The luckiest run is otherwise taken for the best.
 pub(super) fn discount_luck(standings: &mut Standings, surrogate: &Surrogate) {
     if standings.noise.is_none() {
         return;
@@ -31,16 +30,11 @@ pub(super) fn discount_luck(standings: &mut Standings, surrogate: &Surrogate) {
             continue;
         }
         let blend = |(k, mean): (usize, &f64)| {
-            let error = standings.deviation(k, *mean).powi(2) / entry.measurements as f64;
-            if error == 0.0 {
+            if standings.deviation(k, *mean) == 0.0 {
                 return *mean;
             }
-            let beliefs = surrogate.beliefs(k, &entry.point);
-            let draws = beliefs.iter().flat_map(|b: &Belief| [b.at(-1.0), b.at(1.0)]).collect_vec();
-            let model = draws.iter().sum::<f64>() / draws.len() as f64;
-            let doubt = draws.iter().map(|d| (d - model).powi(2)).sum::<f64>() / draws.len() as f64;
-            let blended = mean + (model - mean) * error / (error + doubt);
-            if blended.is_finite() { blended } else { *mean }
+            let medians = surrogate.beliefs(k, &entry.point).iter().map(|b| b.at(0.0)).collect_vec();
+            Estimate::from_draws(&medians).map_or(*mean, |model| model.value)
         };
         standings.entries[index].expected = entry.expected.iter().enumerate().map(blend).collect();
     }
@@ -58,7 +52,7 @@ fn deviation(standings: &Standings, surrogate: &Surrogate, entry: &Entry, k: usi
 pub(super) fn matters(standings: &Standings, surrogate: &Surrogate, repair: &Entry) -> bool {
     (0..standings.scales.len()).any(|k| {
         let (cost, gain) = (repair.expected[k], (standings.baseline[k] - repair.expected[k]).abs());
-        let tolerance = TOLERANCE * cost.abs().clamp(gain / 20.0, gain);
+        let tolerance = TOLERANCE * cost.abs().max(gain / 20.0).min(gain);
         deviation(standings, surrogate, repair, k) > NEGLIGIBLE * tolerance
     })
 }
@@ -93,6 +87,6 @@ pub(super) fn to_repeat(
 pub(super) fn widen(entry: &mut Entry, surrogate: &Surrogate) {
     for (k, cost) in entry.costs.iter_mut().enumerate() {
         let margin = 1.645 * surrogate.residual(k, &entry.point, cost.value);
-        *cost = Estimate { low: cost.value - margin, high: cost.value + margin, ..*cost };
+        *cost = around(cost.value, margin);
     }
 }

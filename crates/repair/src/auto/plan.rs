@@ -9,7 +9,7 @@ use super::noise;
 use super::search::{Search, any};
 use super::surrogate::Surrogate;
 use crate::space::Point;
-use crate::standings::{Standings, distance};
+use crate::standings::{Entry, Standings, distance};
 use crate::{Evidence, Stop};
 
 /// So many favourites are remembered for the next step.
@@ -85,7 +85,7 @@ impl Step<'_> {
         if let Some(repair) = repair.filter(|repair| repair.changes > 1 && (due || fixed)) {
             let aim = Aim::Shrink { bars: standings.bars(), changes: repair.changes };
             let found = self.best(&aim, rng).filter(|(worth, _)| *worth >= knobs().hope);
-            if let Some((_, point)) = found {
+            if let Some(point) = found.map(|(_, point)| point).or_else(|| self.ablation(repair)) {
                 return Ok(point);
             }
         }
@@ -100,18 +100,38 @@ impl Step<'_> {
         point.or(repeat).ok_or(Stop::Exhausted)
     }
 
+    /// The repair without one of its changes, where the model is too unsure of that change's share.
+    fn ablation(&self, repair: &Entry) -> Option<Point> {
+        let (evidence, standings) = (self.surrogate.evidence, self.standings);
+        let without = |option: usize| {
+            let mut point = repair.point.clone();
+            point[option] = standings.fault[option];
+            let new = !evidence.knows(&point) && !self.chosen.contains(&point);
+            (new && evidence.space.admits(&point)).then_some(point)
+        };
+        let doubt = |point: Point| {
+            let objectives = 0..standings.scales.len();
+            let estimates = objectives.map(|k| self.surrogate.estimate(k, &point)).collect_vec();
+            let at_best = standings.gain(estimates.iter().map(|cost| cost.low));
+            (at_best - standings.gain(estimates.iter().map(|cost| cost.high)), point)
+        };
+        let widest = (0..repair.point.len()).filter_map(without).map(doubt).max_by(|a, b| a.0.total_cmp(&b.0));
+        widest.filter(|(doubt, _)| *doubt > knobs().doubt * standings.merit(repair)).map(|(_, point)| point)
+    }
+
     /// The new configuration that serves the aim best, with its worth.
     fn best(&mut self, aim: &Aim, rng: &mut impl Rng) -> Option<(f64, Point)> {
         let (surrogate, standings) = (self.surrogate, self.standings);
         let evidence = surrogate.evidence;
         let by_merit = |a: &&_, b: &&_| standings.merit(b).total_cmp(&standings.merit(a));
-        let leaders = standings.entries.iter().k_smallest_by(3, by_merit);
-        let mut starts = leaders.chain(standings.smallest()).map(|e| e.point.clone()).collect_vec();
+        let leaders = standings.entries.iter().k_smallest_by(knobs().lead, by_merit);
+        let mut starts = leaders.map(|e| e.point.clone()).collect_vec();
         if let Aim::Shrink { changes, .. } = aim {
             // A leader with many changes has no neighbour with few; walk it back towards the fault.
             for start in starts.iter_mut().filter(|s| distance(s, &standings.fault) > *changes) {
                 *start = self.trimmed(start.clone(), *changes);
             }
+            starts.extend(standings.smallest().map(|entry| entry.point.clone()));
             starts.push(standings.fault.clone());
         }
         let wanted = |point: &Point| {

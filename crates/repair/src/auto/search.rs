@@ -42,14 +42,14 @@ impl Search<'_> {
                 found.push((if score.is_nan() { f64::MIN } else { score }, point, false));
             }
         };
-        for point in starts.iter().flat_map(|start| self.neighbours(start, rng)) {
+        for point in starts.iter().filter(|_| !self.is_sparse()).flat_map(|start| self.neighbours(start, rng)) {
             offer(point, &mut found);
         }
         for point in hints.iter().chain(starts) {
             offer(point.clone(), &mut found);
         }
         // A sparse list has few neighbours to climb by, so more of it is drawn.
-        let draws = if self.is_sparse() { 3 * self.effort } else { self.effort / 3 };
+        let draws = if self.is_sparse() { 6 * self.effort } else { self.effort };
         match self.space.list() {
             Some(list) => {
                 let drawn = list.sample(rng, (4 * draws).min(list.len()));
@@ -58,16 +58,19 @@ impl Search<'_> {
             }
             None => (0..draws).for_each(|_| offer(self.space.draw(rng), &mut found)),
         }
-        let enough = found.len() + self.effort / 2;
-        for climbed in 0..self.effort / 8 {
+        // Climb from the best so far, and then from the next best, until so many lead nowhere.
+        let mut patience = super::knobs().patience;
+        for _ in 0..4 * self.fault.len() + patience {
+            let top = found.iter().map(|(score, ..)| *score).fold(f64::MIN, f64::max);
             let open = found.iter_mut().filter(|(_, _, expanded)| !expanded);
-            let Some((_, point, expanded)) = open.max_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+            let Some((score, point, expanded)) = open.max_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+            if *score < top {
+                let Some(left) = patience.checked_sub(1) else { break };
+                patience = left;
+            }
             *expanded = true;
             for point in self.neighbours(point, rng) {
                 offer(point, &mut found);
-            }
-            if found.len() >= enough && climbed >= self.fault.len() {
-                break;
             }
         }
         let found = found.into_iter().map(|(score, point, _)| (score, point));

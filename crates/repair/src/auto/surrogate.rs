@@ -198,10 +198,6 @@ impl Surrogate<'_> {
         &self.options
     }
 
-    pub(super) fn sets(&self) -> usize {
-        self.costs[0].sets()
-    }
-
     /// The chance that a run of these inputs succeeds.
     pub(super) fn success(&self, set: usize, inputs: &[f64]) -> f64 {
         let chance = |belief: &Belief| below((belief.warp(0.5) - belief.mean) / spread(belief));

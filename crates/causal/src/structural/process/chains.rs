@@ -35,7 +35,9 @@ pub struct Sampler {
     characters: [Character; LANES],
     /// Which parameter moves next.
     turn: usize,
+    started: bool,
     most_points: usize,
+    sparse: bool,
     rng: Xoshiro256PlusPlus,
 }
 
@@ -55,7 +57,13 @@ impl Sampler {
     pub fn new(axes: Vec<Axis>, seed: u64) -> Self {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let relevances = axes.iter().map(|a| from_fn(|_| Relevance::start(a, &mut rng))).collect();
-        Self { axes: axes.into(), relevances, characters: Default::default(), turn: 0, most_points: MOST_POINTS, rng }
+        Self { axes: axes.into(), relevances, characters: from_fn(Character::start), turn: 0, started: false, most_points: MOST_POINTS, sparse: false, rng }
+    }
+
+    /// Gives each input an even chance of having no effect at all. That suits inputs which may be
+    /// mere correlates; in a search it would hide the small effects that decide among the best.
+    pub(crate) fn sparse(self) -> Self {
+        Self { sparse: true, ..self }
     }
 
     /// Takes fewer points than [`MOST_POINTS`], for speed.
@@ -74,7 +82,7 @@ impl Sampler {
         let mut walk = Walk::new(self, &data);
         let chance = walk.chance(data.groups.len() > FEW_POINTS);
         let sweep = walk.parameters();
-        walk.advance(sweep * sweeps / 2);
+        walk.burn_in(sweep * sweeps / 2);
         let (mut draws, mut fit) = (Vec::new(), 0.0);
         for left in (0..sweeps / 2).rev() {
             walk.advance(sweep);
@@ -97,7 +105,12 @@ impl Sampler {
     ) -> Option<Process> {
         let data = Data::new(rows, self)?;
         let mut walk = Walk::new(self, &data);
-        walk.advance(steps);
+        if walk.sampler.started {
+            walk.advance(steps);
+            walk.rescue();
+        } else {
+            walk.burn_in(steps);
+        }
         let draws = match walk.blocks.len() {
             1 => {
                 let whole = walk.blocks.remove(0);
@@ -183,18 +196,24 @@ fn group<'a>(rows: impl IntoIterator<Item = (&'a [f64], f64)>, inputs: usize, mo
 
 impl<'a> Walk<'a> {
     fn new(sampler: &'a mut Sampler, data: &Data) -> Self {
-        let (mut blocks, repeats) = (data.blocks(&mut sampler.rng), data.repeats);
-        let each = sampler.axes.iter().zip(&sampler.relevances);
-        let metrics: Vec<_> = each.map(|(axis, chains)| Relevance::metric(axis, chains)).collect();
-        let weights = sampler.relevances.iter().map(weights).collect();
-        blocks.iter_mut().for_each(|block| block.measure(&sampler.axes, &metrics));
-        let freedom = blocks.iter().map(|block| block.measurements - 1).sum::<usize>() as f64;
-        Self { sampler, blocks, metrics, weights, repeats, freedom, ln_likelihood: Lanes::ZERO }
+        let blocks = data.blocks(&mut sampler.rng);
+        let mut walk = Self {
+            freedom: blocks.iter().map(|block| block.measurements - 1).sum::<usize>() as f64,
+            repeats: data.repeats,
+            metrics: Vec::new(),
+            weights: Vec::new(),
+            ln_likelihood: Lanes::ZERO,
+            sampler,
+            blocks,
+        };
+        walk.measure();
+        walk
     }
 
     fn variogram(&self, characters: &[Character; LANES]) -> Variogram {
         let total = self.weights.iter().fold(Lanes::ZERO, |sum, &weight| sum + weight);
-        Variogram::new(characters, total, self.repeats)
+        let crowding = (self.weights.len() as f64 / (self.freedom + 1.0)).min(1.5);
+        Variogram::new(characters, total, self.repeats, crowding)
     }
 
     fn misfit(&mut self, variogram: &Variogram, warps: &[usize; LANES], proposed: Option<usize>) -> Misfit {
@@ -253,9 +272,45 @@ impl<'a> Walk<'a> {
         1 + Character::MOVES - usize::from(!self.repeats) + self.metrics.len()
     }
 
+    /// Lets each chain settle under its first warp, and then lets the warps compete.
+    fn burn_in(&mut self, steps: usize) {
+        let held = (steps as f64 * super::knobs().hold) as usize;
+        self.advance(held);
+        self.sampler.started = true;
+        for _ in 0..2 {
+            self.rescue();
+            self.advance((steps - held) / 2);
+        }
+    }
+
+    /// Restarts each chain that is stuck far below the best from one of those that are not.
+    fn rescue(&mut self) {
+        let least = self.ln_likelihood.0.into_iter().fold(f64::MIN, f64::max) - super::knobs().lag;
+        let (sound, stuck): (Vec<_>, Vec<_>) = (0..LANES).partition(|&lane| self.ln_likelihood.0[lane] >= least);
+        if stuck.is_empty() {
+            return;
+        }
+        let Sampler { relevances, characters, rng, .. } = &mut *self.sampler;
+        for lane in stuck {
+            let donor = sound[rng.random_range(0..sound.len())];
+            characters[lane] = characters[donor];
+            self.ln_likelihood.0[lane] = self.ln_likelihood.0[donor];
+            relevances.iter_mut().for_each(|chains| chains[lane] = chains[donor]);
+        }
+        self.measure();
+    }
+
+    /// Works out afresh all that follows from the chains' parameters.
+    fn measure(&mut self) {
+        let Sampler { axes, relevances, .. } = &*self.sampler;
+        self.metrics = axes.iter().zip(relevances).map(|(a, chains)| Relevance::metric(a, chains)).collect();
+        self.weights = relevances.iter().map(weights).collect();
+        self.blocks.iter_mut().for_each(|block| block.measure(axes, &self.metrics));
+    }
+
     fn advance(&mut self, steps: usize) {
         let shared = self.parameters() - self.metrics.len();
-        if steps > 0 && self.ln_likelihood == Lanes::ZERO {
+        if self.ln_likelihood == Lanes::ZERO {
             self.move_warps();
         }
         for _ in 0..steps {
@@ -274,7 +329,7 @@ impl<'a> Walk<'a> {
         let variogram = self.variogram(&characters);
         let misfit = self.misfit(&variogram, &characters.map(|c| c.warp), None);
         self.ln_likelihood = self.score(misfit);
-        for _ in 0..WARP_PROPOSALS {
+        for _ in 0..WARP_PROPOSALS * usize::from(self.sampler.started) {
             let proposal = characters.map(|chain| chain.rewarped(&mut self.sampler.rng));
             let score = self.rewarped(misfit, &variogram, &proposal.map(|c| c.warp));
             self.accept(score, &mut characters, &proposal);
@@ -292,9 +347,9 @@ impl<'a> Walk<'a> {
 
     fn move_input(&mut self, input: usize) {
         let characters = &self.sampler.characters.clone();
-        let Sampler { axes, relevances, rng, .. } = &mut *self.sampler;
+        let Sampler { axes, relevances, rng, sparse, .. } = &mut *self.sampler;
         let (axis, mut chains) = (&axes[input], relevances[input]);
-        let proposal = chains.map(|chain| chain.moved(axis, rng));
+        let proposal = chains.map(|chain| chain.moved(axis, *sparse, rng));
         let metric = Relevance::metric(axis, &proposal);
         for block in &mut self.blocks {
             block.propose(input, axis, &self.metrics[input], &metric);

@@ -45,7 +45,7 @@ pub(super) fn factorise(triangle: &mut [Lanes], size: usize) {
 #[inline(always)]
 fn factorise_rows<const R: usize>(triangle: &mut [Lanes], first: usize) {
     let (done, mut rest) = triangle.split_at_mut(row_start(first));
-    let mut rows: [&mut [Lanes]; R] = [const { &mut [] as &mut [Lanes] }; R];
+    let mut rows: [&mut [Lanes]; R] = std::array::from_fn(|_| Default::default());
     for r in 0..R {
         (rows[r], rest) = rest.split_at_mut(first + r + 1);
     }

@@ -104,10 +104,10 @@ impl Draws {
         let mut row = vec![Lanes::ZERO; self.block.size() + 1];
         self.block.add_distances(&self.metrics, point, &mut row);
         let variogram = self.variogram;
-        row[0] = variogram.at(row[0]);
-        let shared = row[0] + self.first_variance();
+        row[0] = variogram.with_nugget(row[0]);
+        let shared = row[0] + variogram.nugget + self.first_noise();
         for (i, &other) in self.block.from_first.iter().enumerate() {
-            row[i + 1] = shared + other - variogram.at(row[i + 1]);
+            row[i + 1] = shared + other - variogram.with_nugget(row[i + 1]);
         }
         row
     }
@@ -119,12 +119,12 @@ impl Draws {
         for ((metric, a), b) in self.metrics.iter().zip(a).zip(b) {
             distance += metric.distance(a, b);
         }
-        self.variogram.at(distance) + self.variogram.nugget.masked(distance)
+        self.variogram.with_nugget(distance)
     }
 
     #[inline(always)]
-    fn first_variance(&self) -> Lanes {
-        self.variogram.nugget + self.variogram.noise * Lanes::splat(self.block.precision[0])
+    fn first_noise(&self) -> Lanes {
+        self.variogram.noise * Lanes::splat(self.block.precision[0])
     }
 
     /// The mean and the variance left of a quantity with these covariances and prior variance.
@@ -166,11 +166,14 @@ impl Process {
         self.evidence
     }
 
-    /// The share of the members in which an input has any effect.
-    pub(crate) fn inclusion(&self, input: usize) -> f64 {
-        let metrics = self.draws.iter().filter_map(|draws| draws.metrics.get(input));
-        let weights = metrics.flat_map(|m| (m.smooth + m.rough + m.unordered).0);
-        weights.filter(|&weight| weight > 0.0).count() as f64 / (LANES * self.sets()) as f64
+    /// How much an input matters to each member: the variance that it adds across its range, over
+    /// what the data could fail to notice.
+    pub(crate) fn relevance(&self, input: usize) -> impl Iterator<Item = f64> {
+        self.draws.iter().flat_map(move |Draws { metrics, variogram, block, .. }| {
+            let Metric { smooth, rough, unordered, .. } = metrics[input];
+            let unnoticed = (variogram.noise + variogram.nugget) / Lanes::splat(block.measurements as f64);
+            (variogram.at(smooth + rough + unordered) / (unnoticed + Lanes::splat(1e-5))).0
+        })
     }
 
     fn locate(&self, set: usize, point: &[f64]) -> (&Draws, Vec<Coordinate>) {
@@ -187,7 +190,7 @@ impl Process {
             #[inline(always)]
             || {
                 let mut row = draws.covariances(&point);
-                let prior = row[0] + row[0] + draws.first_variance() + draws.variogram.nugget;
+                let prior = row[0] + row[0] + draws.first_noise();
                 draws.condition(&mut row[1..], prior)
             },
         );

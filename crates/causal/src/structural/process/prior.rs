@@ -13,7 +13,7 @@ use super::warp::WARPS;
 
 /// A Crank-Nicolson step of random length, up to a fresh draw.
 fn nudge(latent: &mut f64, rng: &mut impl Rng) {
-    let step: f64 = [0.1, 0.3, 0.6, 1.0][rng.random_range(0..4)];
+    let step: f64 = knobs().steps[rng.random_range(0..4)];
     *latent = *latent * (1.0 - step * step).sqrt() + step * rng.sample::<f64, _>(StandardNormal);
 }
 
@@ -30,30 +30,42 @@ fn pick(weights: &[f64], rng: &mut impl Rng) -> usize {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Relevance {
     strength: f64,
+    idle: bool,
     layout: usize,
     texture: usize,
 }
 
 impl Relevance {
     pub(super) fn start(axis: &Axis, rng: &mut impl Rng) -> Self {
-        let _ = (axis, rng);
-        Self { strength: 0.3, layout: 0, texture: 1 }
+        let layout = if axis.is_ordered() && axis.levels() > 2 { pick(&knobs().layouts, rng) } else { 0 };
+        Self { strength: 0.3, idle: false, layout, texture: 1 }
     }
 
-    pub(super) fn moved(mut self, axis: &Axis, rng: &mut impl Rng) -> Self {
+    pub(super) fn moved(mut self, axis: &Axis, sparse: bool, rng: &mut impl Rng) -> Self {
         let k = knobs();
-        match if axis.levels() > 2 { rng.random_range(0..4) } else { 0 } {
-            2 if axis.is_ordered() => self.layout = pick(&k.layouts, rng),
-            2 => self.layout = rng.random_range(0..axis.levels()),
-            3 => self.texture = pick(&k.textures, rng),
-            _ => nudge(&mut self.strength, rng),
+        if sparse && rng.random_bool(0.3) {
+            self.idle = rng.random_bool(0.5);
+            return self;
+        }
+        let choice = if axis.levels() > 2 { pick(&k.moves, rng) } else { 0 };
+        if choice == 1 || choice == 3 {
+            self.layout = match axis.is_ordered() {
+                true => pick(&k.layouts, rng),
+                false => rng.random_range(0..axis.levels()),
+            };
+        }
+        if choice == 2 || choice == 3 {
+            self.texture = pick(&k.textures, rng);
+        }
+        if choice == 0 {
+            nudge(&mut self.strength, rng);
         }
         self
     }
 
     pub(super) fn weight(&self) -> f64 {
         let k = knobs();
-        let z = self.strength; if z < k.off { 0.0 } else { (k.spread * z + if z < 0.0 { -k.tail * z * z } else { 0.0 }).exp() }
+        let z = self.strength; if self.idle { 1e-14 } else { (k.spread * z + if z < 0.0 { -k.tail * z * z } else { 0.0 }).exp() }
     }
 
     pub(super) fn metric(axis: &Axis, chains: &[Self; LANES]) -> Metric {
@@ -87,6 +99,12 @@ pub(super) struct Character {
 impl Character {
     pub(super) const MOVES: usize = 4;
 
+    /// Each chain starts from another warp. What suits one warp seldom suits the next, so a chain
+    /// cannot be relied on to cross between them.
+    pub(super) fn start(lane: usize) -> Self {
+        Self { warp: [0, 0, 1, 1, 3, 5, 7, 13][lane], ..Self::default() }
+    }
+
     pub(super) fn moved(mut self, which: usize, rng: &mut impl Rng) -> Self {
         nudge(&mut self.latents[which], rng);
         self
@@ -119,13 +137,13 @@ pub(super) struct Variogram {
 
 impl Variogram {
     /// Without `repeats`, what is peculiar to a point cannot be told from noise.
-    pub(super) fn new(chains: &[Character; LANES], total_weight: Lanes, repeats: bool) -> Self {
+    pub(super) fn new(chains: &[Character; LANES], total_weight: Lanes, repeats: bool, crowding: f64) -> Self {
         let k = knobs();
         let latent = |which: usize, centre: f64, spread: f64| {
             Lanes::each(|lane| (centre + spread * chains[lane].latents[which]).exp())
         };
         let variance = |which| {
-            let variance = latent(which, k.noise[0], k.noise[1]);
+            let variance = latent(which, k.noise[0] + k.noise[2] * crowding, k.noise[1]);
             Lanes::each(|lane| variance.0[lane].clamp(1e-9, 1e4))
         };
         let unit = Lanes::each(|lane| 1.0 / total_weight.0[lane].max(1e-3));
@@ -138,6 +156,11 @@ impl Variogram {
             noise: variance(2),
             nugget: if repeats { variance(3) } else { Lanes::ZERO },
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn with_nugget(&self, distance: Lanes) -> Lanes {
+        self.at(distance) + self.nugget.masked(distance)
     }
 
     #[inline(always)]
