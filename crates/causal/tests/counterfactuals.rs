@@ -40,12 +40,15 @@ impl Family {
         let ([u, v, w, idle], [load, e, f]) = (run.uniform, run.noise);
         let a = or_set(0, if let Self::Confounded = self { 0.5 * u + 0.2 * load } else { u });
         let (b, flag) = (or_set(1, (1.0 + 6.0 * v).floor()), or_set(2, w.round()));
-        let misses = or_set(5, match self {
-            Self::Additive => c[0] * (3.0 * a).sin() + c[1] / b + 0.2 * e,
-            Self::Multiplicative => (c[0] * a - 0.5 * c[1] * flag + 0.15 * e).exp(),
-            Self::Mediated => 2.0 * c[0] * a - c[1] * flag + 0.7 * e,
-            Self::Confounded => c[0] * a + 0.3 * c[1] * b + 0.2 * e,
-        });
+        let misses = or_set(
+            5,
+            match self {
+                Self::Additive => c[0] * (3.0 * a).sin() + c[1] / b + 0.2 * e,
+                Self::Multiplicative => (c[0] * a - 0.5 * c[1] * flag + 0.15 * e).exp(),
+                Self::Mediated => 2.0 * c[0] * a - c[1] * flag + 0.7 * e,
+                Self::Confounded => c[0] * a + 0.3 * c[1] * b + 0.2 * e,
+            },
+        );
         let time = match self {
             Self::Additive => 5.0 + c[2] * misses + c[3] * flag * a + 0.3 * c[4] * load + 0.1 * f,
             Self::Multiplicative => (c[2] + misses) * (1.0 + 2.0 * c[3] / b) * (0.05 * f).exp(),
@@ -165,7 +168,6 @@ fn growth_adds_four_to_latency_and_with_swap_held_takes_two_off() {
             latency.value - first("latency")
         };
         let (free, held) = (("growth", 1.into()), ("swap", first("swap").into()));
-        println!("{} {}", shift(&[free.clone()]), shift(&[free.clone(), held.clone()]));
         assert!((shift(std::slice::from_ref(&free)) - 4.0).abs() < 0.1);
         assert!((shift(&[free, held]) + 2.0).abs() < 0.1);
         assert_eq!(model.graph(), &graph);
@@ -186,7 +188,8 @@ fn unchanged_configuration_predicts_the_observed_value() {
 fn text_options_act_through_text_events() {
     let journal = |row: usize| ["wal", "delete", "memory"][row % 3];
     let store = |row: usize| if journal(row) == "delete" { "disk" } else { "cache" };
-    let time = |row: usize| if store(row) == "disk" { 9.0 } else { 2.0 } + 0.01 * (row as f64).sin();
+    let time =
+        |row: usize| if store(row) == "disk" { 9.0 } else { 2.0 } + 0.01 * (row as f64).sin();
     let table = Table::new(vec![
         Column::categorical("journal", (0..24).map(|row| Some(journal(row)))),
         Column::categorical("store", (0..24).map(|row| Some(store(row)))),

@@ -1,4 +1,4 @@
-//! Counterfactual diagnosis and repair of slow configurations.
+#![doc = include_str!("../README.md")]
 
 mod auto;
 pub mod cadet;

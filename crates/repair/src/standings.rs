@@ -142,6 +142,11 @@ impl Standings {
         self.entries.iter().find(|entry| entry.point == *point)
     }
 
+    /// Whether two runs of one configuration have differed.
+    pub(crate) fn is_noisy(&self) -> bool {
+        self.noise.iter().flat_map(|noise| &noise.spread).any(|(spread, _)| *spread > 0.0)
+    }
+
     /// The standard deviation of one run with this cost, or zero if no run was repeated.
     pub(crate) fn deviation(&self, objective: usize, cost: f64) -> f64 {
         self.noise.as_ref().map_or(0.0, |noise| noise.deviation(objective, cost))
@@ -193,7 +198,7 @@ impl Standings {
             let (cost, gain) = (best.expected[k], self.baseline[k] - best.expected[k]);
             // A difference within the best's own standard error is no reason for another change.
             let error = self.deviation(k, cost) / (best.measurements.max(1) as f64).sqrt();
-            cost + (TOLERANCE * cost.abs().min(gain)).max(error.min(gain / 4.0)).max(0.0)
+            cost + (TOLERANCE * cost.abs().min(gain) + error.min(gain / 4.0)).max(0.0)
         };
         match (self.targets().filter(|_| self.targets_met()), self.best()) {
             (Some(targets), _) => targets,
@@ -202,10 +207,13 @@ impl Standings {
         }
     }
 
-    /// The fewest changes that reach the bars; among equals, the greatest gain.
+    /// The fewest changes that reach the bars. Among equals, one that has been confirmed against
+    /// noise, and then the greatest gain.
     pub(crate) fn smallest(&self) -> Option<&Entry> {
+        let noisy = self.is_noisy();
+        let key = |entry: &Entry| (entry.changes, noisy && entry.measurements < 2);
         self.within(self.bars())
-            .min_by(|a, b| a.changes.cmp(&b.changes).then(self.merit(b).total_cmp(&self.merit(a))))
+            .min_by(|a, b| key(a).cmp(&key(b)).then(self.merit(b).total_cmp(&self.merit(a))))
     }
 
     pub(crate) fn by_changes(&self) -> Vec<&Entry> {

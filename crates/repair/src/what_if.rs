@@ -9,11 +9,19 @@ use crate::{Error, Estimate, Warning};
 pub trait CounterfactualModel {
     /// What `row` of the samples would have measured had the named columns been set to these
     /// values, and all else that is not their effect had stayed as it was.
-    fn counterfactual(&self, row: usize, changes: &[(&str, Value)]) -> Result<Counterfactual, Error>;
+    fn counterfactual(
+        &self,
+        row: usize,
+        changes: &[(&str, Value)],
+    ) -> Result<Counterfactual, Error>;
 }
 
 impl CounterfactualModel for StructuralModel {
-    fn counterfactual(&self, row: usize, changes: &[(&str, Value)]) -> Result<Counterfactual, Error> {
+    fn counterfactual(
+        &self,
+        row: usize,
+        changes: &[(&str, Value)],
+    ) -> Result<Counterfactual, Error> {
         Ok(StructuralModel::counterfactual(self, row, changes)?)
     }
 }
@@ -113,7 +121,8 @@ impl WhatIf {
         };
         let set: Vec<_> = changes.iter().map(|(name, _)| samples.position(name)).try_collect()?;
         let events = roles.assign(samples)?.into_iter().positions(|role| role == Role::Event);
-        let events = events.filter(|event| !set.contains(event)).map(|event| &samples.columns()[event]);
+        let events =
+            events.filter(|event| !set.contains(event)).map(|event| &samples.columns()[event]);
         let events = events.filter(|column| column.kind() == Kind::Numeric).filter_map(shift);
         let moves = |s: &Shift| !(s.estimate.low..=s.estimate.high).contains(&s.observed);
         Ok(Self {
@@ -132,7 +141,8 @@ fn resolve(samples: &Table, roles: &Roles, row: Option<usize>) -> Result<usize, 
     }
     let assigned = samples.columns().iter().zip(roles.assign(samples)?).collect_vec();
     let lacking = |row: usize| {
-        let needed = assigned.iter().filter(|(_, role)| matches!(role, Role::Option | Role::Objective(_)));
+        let needed =
+            assigned.iter().filter(|(_, role)| matches!(role, Role::Option | Role::Objective(_)));
         needed.clone().find(|(column, role)| {
             column.values()[row].is_nan() && (*role != Role::Option || !column.is_constant())
         })

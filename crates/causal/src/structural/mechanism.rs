@@ -54,13 +54,16 @@ impl<'a> Fitter<'a> {
     /// None without parents, or without a row in which they and the variable are all present.
     pub(super) fn fit(&self, variable: usize, parents: &[usize]) -> Option<Mechanism> {
         let columns = self.table.columns();
-        let (own, inputs) = (&columns[variable], parents.iter().map(|&p| &columns[p]).collect_vec());
+        let (own, inputs) =
+            (&columns[variable], parents.iter().map(|&p| &columns[p]).collect_vec());
         let (kind, levels) = (own.kind(), own.levels().len());
         if parents.is_empty() || kind == Kind::Categorical && levels > MOST_LEVELS {
             return None;
         }
-        let cells = |column: &Column| self.rows.iter().map(|&row| column.values()[row]).collect_vec();
-        let axes = inputs.iter().map(|column| Axis::new(column.kind(), &cells(column))).collect_vec();
+        let cells =
+            |column: &Column| self.rows.iter().map(|&row| column.values()[row]).collect_vec();
+        let axes =
+            inputs.iter().map(|column| Axis::new(column.kind(), &cells(column))).collect_vec();
         let point = |&row: &usize| inputs.iter().map(|column| column.values()[row]).collect_vec();
         let points = self.rows.iter().map(point).collect_vec();
         let fit = |values: Vec<f64>| {
@@ -103,7 +106,9 @@ impl Mechanism {
     /// Which of these parents matters most.
     pub(super) fn strongest(&self, among: &[usize]) -> Option<usize> {
         let inputs = self.parents.iter().positions(|parent| among.contains(parent));
-        let relevance = |input| self.processes.iter().flat_map(|p| p.relevance(input)).map(f64::ln_1p).sum::<f64>();
+        let relevance = |input| {
+            self.processes.iter().flat_map(|p| p.relevance(input)).map(f64::ln_1p).sum::<f64>()
+        };
         let strongest = inputs.max_by(|&a, &b| relevance(a).total_cmp(&relevance(b)));
         strongest.filter(|_| self.beats_noise()).map(|input| self.parents[input])
     }
@@ -112,7 +117,8 @@ impl Mechanism {
     /// is sure, and the strongest speaks for them.
     pub(super) fn sure_parents(&self) -> impl Iterator<Item = usize> {
         let strongest = self.strongest(&self.parents);
-        let sure = move |&parent: &usize| self.inclusion(parent) >= SURE || Some(parent) == strongest;
+        let sure =
+            move |&parent: &usize| self.inclusion(parent) >= SURE || Some(parent) == strongest;
         self.parents.iter().copied().filter(sure)
     }
 
@@ -143,7 +149,8 @@ impl Mechanism {
                     false => draw(process, 0.0, -1.0),
                 };
                 let scores = self.processes.iter().enumerate().map(score).collect_vec();
-                let top = |lane: usize| scores.iter().position_max_by(|a, b| a[lane].total_cmp(&b[lane]));
+                let top =
+                    |lane: usize| scores.iter().position_max_by(|a, b| a[lane].total_cmp(&b[lane]));
                 from_fn(|lane| top(lane).map_or(observed, |level| level as f64))
             }
         };

@@ -59,7 +59,8 @@ impl StructuralModel {
             .unique()
             .partition(|&&column| table.columns()[column].is_constant());
         // By name, so that the order of the columns decides nothing.
-        let varying = varying.into_iter().sorted_by_key(|&c| table.columns()[c].name()).collect_vec();
+        let varying =
+            varying.into_iter().sorted_by_key(|&c| table.columns()[c].name()).collect_vec();
 
         let mut equations = order::learn(table, &knowledge, &varying, seed)?;
         let mut graph = Admg::new(table.columns().len());
@@ -67,7 +68,9 @@ impl StructuralModel {
             let required = |parent: &usize| knowledge.requires(*parent, *variable);
             // An event that nothing explains is background: it stays as it was.
             mechanism.take_if(|m| {
-                role(*variable) == Role::Event && !m.beats_noise() && !m.parents.iter().any(required)
+                role(*variable) == Role::Event
+                    && !m.beats_noise()
+                    && !m.parents.iter().any(required)
             });
             if let Some(mechanism) = mechanism {
                 let required = mechanism.parents.iter().copied().filter(required);
@@ -107,7 +110,8 @@ impl StructuralModel {
     /// Whether the data shows that anything in the model moves this column.
     pub fn explains(&self, name: &str) -> bool {
         let column = self.table.position(name).ok();
-        let mut mechanisms = self.equations.iter().filter(|(variable, _)| Some(*variable) == column);
+        let mut mechanisms =
+            self.equations.iter().filter(|(variable, _)| Some(*variable) == column);
         mechanisms.any(|(_, mechanism)| mechanism.as_ref().is_some_and(Mechanism::beats_noise))
     }
 
@@ -128,7 +132,8 @@ impl StructuralModel {
             held[variable] = true;
             draws[variable] = (code != factual[variable]).then(|| vec![[code; LANES]; ROUNDS]);
         }
-        for (variable, mechanism) in self.equations.iter().filter(|(variable, _)| !held[*variable]) {
+        for (variable, mechanism) in self.equations.iter().filter(|(variable, _)| !held[*variable])
+        {
             let moved = |m: &&Mechanism| m.parents.iter().any(|&parent| draws[parent].is_some());
             let Some(mechanism) = mechanism.as_ref().filter(moved) else { continue };
             let deviations = deviations(self.seed.wrapping_add(*variable as u64));
@@ -138,7 +143,8 @@ impl StructuralModel {
                 };
                 mechanism.respond(round, &factual, factual[*variable], value_of, deviations)
             };
-            draws[*variable] = Some(deviations.as_chunks().0.par_iter().enumerate().map(round).collect());
+            draws[*variable] =
+                Some(deviations.as_chunks().0.par_iter().enumerate().map(round).collect());
         }
         let named = self.equations.iter().map(|&(variable, _)| {
             let unmoved = || vec![factual[variable]; ROUNDS * LANES];

@@ -28,11 +28,13 @@ pub(super) fn learn(
         let allowed = order[..place].iter().filter(|&&from| knowledge.allows(from, order[place]));
         fitter.fit(order[place], &allowed.copied().sorted().collect_vec())
     };
-    let mut mechanisms: Vec<_> = (0..order.len()).into_par_iter().map(|at| fit(&order, at)).collect();
+    let mut mechanisms: Vec<_> =
+        (0..order.len()).into_par_iter().map(|at| fit(&order, at)).collect();
 
     // Independences leave some edges undirected. A non-linear mechanism with additive noise fits
     // better one way round (Hoyer and others 2009), so try each linked pair of neighbours reversed.
-    let evidence = |pair: &[Option<Mechanism>]| pair.iter().flatten().map(Mechanism::evidence).sum::<f64>();
+    let evidence =
+        |pair: &[Option<Mechanism>]| pair.iter().flatten().map(Mechanism::evidence).sum::<f64>();
     for at in 1..order.len() {
         let (from, to) = (order[at - 1], order[at]);
         let linked = mechanisms[at].as_ref().is_some_and(|m| m.sure_parents().contains(&from));
@@ -68,7 +70,8 @@ fn first_order(
         // Where there are too few complete rows to search, any order that knowledge allows will do.
         if let Ok(found) = Discovery::new(Method::Boss).seed(seed).run(&part, &known) {
             let found = found.admg();
-            let edges = (0..variables.len()).flat_map(|to| found.parents(to).iter().map(move |&from| (from, to)));
+            let edges = (0..variables.len())
+                .flat_map(|to| found.parents(to).iter().map(move |&from| (from, to)));
             edges.for_each(prefer);
         }
     }

@@ -23,7 +23,9 @@ pub(super) fn screen(table: &Table, knowledge: &Knowledge, needed: &[usize]) -> 
 
     let usable = |column: &usize| {
         let missing = columns[*column].values().iter().filter(|value| value.is_nan()).count();
-        is_event(column) && !chosen.contains(column) && missing as f64 <= MOST_MISSING * table.rows() as f64
+        is_event(column)
+            && !chosen.contains(column)
+            && missing as f64 <= MOST_MISSING * table.rows() as f64
     };
     let others = (0..columns.len()).filter(usable).collect_vec();
     let room = MOST_EVENTS.min(table.rows() / 5);
@@ -33,12 +35,15 @@ pub(super) fn screen(table: &Table, knowledge: &Knowledge, needed: &[usize]) -> 
     }
 
     let limit = chosen.len() + room;
-    let features = |columns_of: &[usize]| columns_of.iter().map(|&c| ranks(&columns[c])).collect_vec();
-    let (options, candidates) = (features(&with_role(|role| *role == Role::Option)), features(&others));
+    let features =
+        |columns_of: &[usize]| columns_of.iter().map(|&c| ranks(&columns[c])).collect_vec();
+    let (options, candidates) =
+        (features(&with_role(|role| *role == Role::Option)), features(&others));
     let add = |chosen: &mut Vec<usize>, target: usize, given: &[Vec<f64>], most: usize| {
         let allowed = |candidate: usize| knowledge.allows(others[candidate], target);
         let found = forward(ranks(&columns[target]), given, &candidates, allowed, most);
-        let new = found.into_iter().map(|candidate| others[candidate]).filter(|c| !chosen.contains(c));
+        let new =
+            found.into_iter().map(|candidate| others[candidate]).filter(|c| !chosen.contains(c));
         let new = new.take(limit - chosen.len()).collect_vec();
         chosen.extend(new);
     };
@@ -60,9 +65,11 @@ pub(super) fn screen(table: &Table, knowledge: &Knowledge, needed: &[usize]) -> 
 /// Centred ranks of unit length; a missing cell is in the middle.
 fn ranks(column: &Column) -> Vec<f64> {
     let values = column.values().iter().step_by(column.values().len().div_ceil(MOST_ROWS).max(1));
-    let sorted = values.clone().filter(|v| !v.is_nan()).sorted_by(|a, b| a.total_cmp(b)).collect_vec();
+    let sorted =
+        values.clone().filter(|v| !v.is_nan()).sorted_by(|a, b| a.total_cmp(b)).collect_vec();
     let rank = |value: &f64| {
-        let below = sorted.partition_point(|&v| v < value) + sorted.partition_point(|&v| v <= value);
+        let below =
+            sorted.partition_point(|&v| v < value) + sorted.partition_point(|&v| v <= value);
         if value.is_nan() { 0.0 } else { below as f64 - sorted.len() as f64 }
     };
     let ranks = values.map(rank).collect_vec();
@@ -101,7 +108,10 @@ fn forward(
             let vector = &left[given.len() + candidate];
             let length = dot(vector, vector);
             let usable = length > COPY && unexplained > COPY && allowed(candidate);
-            (candidate, if usable { dot(vector, residual).powi(2) / (length * unexplained) } else { 0.0 })
+            (
+                candidate,
+                if usable { dot(vector, residual).powi(2) / (length * unexplained) } else { 0.0 },
+            )
         };
         match (0..candidates.len()).map(explained).min_by(|a, b| b.1.total_cmp(&a.1)) {
             Some((best, part)) if -rows * (1.0 - part.min(1.0)).ln() > penalty => {

@@ -46,21 +46,13 @@ impl Aim {
         }
     }
 
-    /// The expected benefit of one run, by one set of members.
-    pub(super) fn worth(
-        &self,
-        surrogate: &Surrogate,
-        standings: &Standings,
-        set: usize,
-        point: &Point,
-    ) -> f64 {
+    /// The expected benefit of one run.
+    pub(super) fn worth(&self, surrogate: &Surrogate, standings: &Standings, point: &Point) -> f64 {
         let inputs = surrogate.inputs(point);
-        let beliefs = |k: usize| surrogate.costs[k].predict(set, &inputs);
-        let changed = distance(point, &standings.fault);
+        let beliefs = |k: usize| surrogate.costs[k].predict(0, &inputs);
         let benefit = match self {
             Self::Lower { record } => {
-                let total: f64 = beliefs(0).iter().map(|b| improvement(b, *record)).sum();
-                total * super::knobs().thrift.powi(changed as i32)
+                beliefs(0).iter().map(|belief| promise(belief, *record)).sum()
             }
             Self::Balance { weights, bars, record } => {
                 let beliefs = (0..weights.len()).map(beliefs).collect_vec();
@@ -83,10 +75,10 @@ impl Aim {
                         *chance *= below((belief.warp(bar) - belief.mean) / spread(&belief));
                     }
                 }
-                chances.iter().sum::<f64>() * ((changes - changed) as f64).powf(super::knobs().leap)
+                chances.iter().sum::<f64>() * (changes - distance(point, &standings.fault)) as f64
             }
         };
-        benefit / LANES as f64 * surrogate.success(set, &inputs).powi(2)
+        benefit / LANES as f64 * surrogate.success(&inputs)
     }
 }
 
@@ -103,17 +95,13 @@ fn loss(
     costs.enumerate().map(part).sum()
 }
 
-/// The expected improvement on the belief's own scale.
-fn improvement(belief: &Belief, record: f64) -> f64 {
-    let k = super::knobs();
-    let spread = k.widen * (belief.deviation.powi(2) + k.noisy * belief.noise.powi(2)).sqrt().max(1e-12);
+/// The geometric mean of the expected improvement, on the belief's own scale, and its probability.
+/// The first alone chases long shots, and the second alone creeps.
+fn promise(belief: &Belief, record: f64) -> f64 {
+    let spread = spread(belief);
     let z = (belief.warp(record) - belief.mean) / spread;
-    let x = z.abs();
-    let ei = spread * (z.max(0.0) + density(x) * (1.0 - x * mills_ratio(x)));
-    match k.acq {
-        0 => ei,
-        1 => below(z),
-        2 => (ei * below(z)).sqrt(),
-        _ => 100.0 + z * spread + spread,
-    }
+    let (density, ratio) = (density(z), mills_ratio(z.abs()));
+    let expected = spread * (z.max(0.0) + density * (1.0 - z.abs() * ratio));
+    let chance = if z < 0.0 { density * ratio } else { 1.0 - density * ratio };
+    (expected * chance).sqrt()
 }

@@ -5,9 +5,9 @@ use itertools::Itertools;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::knobs;
 use super::surrogate::{SLICES, Surrogate};
 use crate::space::Point;
+use crate::standings::TOLERANCE;
 use crate::{Estimate, Influence};
 
 /// Up to this many changes, Shapley values are summed over all subsets.
@@ -15,7 +15,9 @@ const EXACT_CHANGES: usize = 5;
 /// With more, they are averaged over this many orders and their reverses.
 const ORDERS: usize = 6;
 /// Total effects are averaged over this many random configurations.
-const BASES: usize = 256;
+const BASES: usize = 384;
+/// An option with a smaller share is not called influential.
+const LEAST_SHARE: f64 = 0.04;
 
 /// What each change from `fault` to `repair` takes off a cost, as its Shapley value: its mean
 /// effect over the orders in which the changes could be made. Ordered by option.
@@ -57,6 +59,28 @@ pub(super) fn effects(
     changed.iter().map(effect).collect()
 }
 
+/// The repair without the changes that only polish: those that can all be undone at the price of
+/// a twentieth of the gain, without doubling the cost. They improve on the fault but did not make it.
+pub(super) fn core(
+    surrogate: &Surrogate,
+    objective: usize,
+    fault: &Point,
+    repair: &Point,
+    effects: &[(usize, Estimate)],
+) -> Point {
+    let cost = |point: &Point| surrogate.estimate(objective, point).value;
+    let (before, after) = (cost(fault), cost(repair));
+    let slack = (TOLERANCE * (before - after)).min(if after > 0.0 { after } else { f64::MAX });
+    let mut core = repair.clone();
+    for &(option, _) in effects.iter().sorted_by(|a, b| a.1.value.total_cmp(&b.1.value)) {
+        core[option] = fault[option];
+        if cost(&core) > after + slack {
+            core[option] = repair[option];
+        }
+    }
+    core
+}
+
 /// Each option's share of the total effects (Sobol's total index), averaged over `objectives`.
 pub(super) fn influences(
     surrogate: &Surrogate,
@@ -72,7 +96,7 @@ pub(super) fn influences(
             *share += total / sum / objectives.len() as f64;
         }
     }
-    let named = space.options().iter().zip(shares).filter(|(_, share)| *share >= knobs().share);
+    let named = space.options().iter().zip(shares).filter(|(_, share)| *share >= LEAST_SHARE);
     let named = named.map(|(option, share)| Influence { option: option.clone(), share });
     named.sorted_by(|a, b| b.share.total_cmp(&a.share)).collect()
 }
@@ -93,7 +117,7 @@ fn total_effects(surrogate: &Surrogate, objective: usize, rng: &mut impl Rng) ->
         for &option in surrogate.options().iter().filter(|&&o| point[o] != donor[o]).collect_vec() {
             let own = std::mem::replace(&mut point[option], donor[option]);
             let shifts = cost(set, &point).into_iter().zip(base).map(|(moved, base)| moved - base);
-            let shift = if knobs().members { (shifts.map(|s| s * s).sum::<f64>() / LANES as f64).sqrt() } else { shifts.sum::<f64>() / LANES as f64 };
+            let shift = shifts.sum::<f64>() / LANES as f64;
             totals[option] += if shift.is_finite() { shift * shift } else { 0.0 };
             point[option] = own;
         }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
-use super::attribution::{effects, influences};
+use super::attribution::{core, effects, influences};
 use super::search::Search;
 use super::surrogate::{Effort, Learner, Surrogate, spread};
 use super::{explanation, noise};
@@ -12,8 +12,6 @@ use crate::space::Point;
 use crate::standings::{Entry, Standings, distance};
 use crate::{Cause, Diagnosis, Error, Evidence, Warning};
 
-/// A change is a cause only if it makes at least this part of an objective's gain.
-const LEAST_CAUSE: f64 = 0.02;
 /// The best configuration is predicted for each number of changes up to this, and for any number.
 const PREDICTED_CHANGES: usize = 8;
 
@@ -24,27 +22,32 @@ pub(super) fn diagnose(evidence: &Evidence, seed: u64) -> Result<Diagnosis, Erro
         return Diagnosis::new(evidence);
     };
     let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
-    if std::env::var("SHOW").is_ok() { eprintln!("evidence {}", surrogate.costs[0].evidence()); }
     let structured = |k: &usize| surrogate.costs[*k].beats_noise();
     let structured = (0..evidence.objectives.len()).filter(structured).collect_vec();
     noise::discount_luck(&mut standings, &surrogate);
 
-    let predicted = if structured.is_empty() { vec![] } else { predict(&surrogate, &standings, rng) };
+    let predicted =
+        if structured.is_empty() { vec![] } else { predict(&surrogate, &standings, rng) };
     // Once there have been runs, only a measured configuration is recommended.
-    let (rivals, hints) = if evidence.history.is_empty() { (predicted, vec![]) } else { (vec![], predicted) };
+    let (rivals, hints) =
+        if evidence.history.is_empty() { (predicted, vec![]) } else { (vec![], predicted) };
     standings.entries.extend(rivals);
     if standings.noise.is_none() {
         let shown = standings.by_changes().into_iter().chain(standings.smallest());
-        let shown = shown.filter(|entry| entry.measurements > 0).map(|e| e.point.clone()).collect_vec();
+        let shown =
+            shown.filter(|entry| entry.measurements > 0).map(|e| e.point.clone()).collect_vec();
         for entry in standings.entries.iter_mut().filter(|entry| shown.contains(&entry.point)) {
             noise::widen(entry, &surrogate);
         }
     }
     let mut diagnosis = Diagnosis::from_standings(evidence, &standings);
     let repair = standings.smallest().map_or(&standings.fault, |entry| &entry.point).clone();
-    standings.entries.extend(hints.into_iter().filter(|hint| hint.changes < diagnosis.repair.changes.len()));
+    standings
+        .entries
+        .extend(hints.into_iter().filter(|hint| hint.changes < diagnosis.repair.changes.len()));
     let by_changes = standings.by_changes().into_iter().chain(standings.entry(&repair));
-    let by_changes = by_changes.filter(|entry| entry.changes > 0).sorted_by_key(|entry| entry.changes);
+    let by_changes =
+        by_changes.filter(|entry| entry.changes > 0).sorted_by_key(|entry| entry.changes);
     let by_changes = by_changes.dedup_by(|a, b| a.changes == b.changes);
     diagnosis.by_changes = by_changes.map(|entry| standings.repair(evidence, entry)).collect();
 
@@ -70,15 +73,17 @@ fn predict(surrogate: &Surrogate, standings: &Standings, rng: &mut impl Rng) -> 
             let cost = members.iter().sum::<f64>() / members.len() as f64;
             cost + 10.0 * (cost - bar).max(0.0)
         });
-        standings.gain(costs) - f64::from(surrogate.success(0, &inputs) < 0.5) * 1e3
+        standings.gain(costs) - f64::from(surrogate.success(&inputs) < 0.5) * 1e3
     };
     let options = surrogate.options().len();
     let search = Search { space: &evidence.space, fault: &standings.fault, effort: 48 };
     let mut starts = vec![standings.fault.clone()];
     let mut entries = Vec::new();
     let measured_changes = standings.smallest().map_or(options, |entry| entry.changes);
-    let most = if evidence.history.is_empty() { options } else { measured_changes.saturating_sub(1) };
-    for changes in (1..=most).filter(|&changes| changes <= PREDICTED_CHANGES || changes == options) {
+    let most =
+        if evidence.history.is_empty() { options } else { measured_changes.saturating_sub(1) };
+    for changes in (1..=most).filter(|&changes| changes <= PREDICTED_CHANGES || changes == options)
+    {
         let wanted = |point: &Point| distance(point, &standings.fault) <= changes;
         let leader = standings.best().map(|entry| entry.point.clone());
         let found = search.maximise(&starts, leader.as_slice(), wanted, merit, rng);
@@ -113,11 +118,11 @@ fn attribute(
     let mut causes = Vec::new();
     for &k in structured {
         let effects = effects(surrogate, k, &standings.fault, repair, rng);
-        let gain: f64 = effects.iter().map(|(_, effect)| effect.value.max(0.0)).sum();
+        let core = core(surrogate, k, &standings.fault, repair, &effects);
         for (option, effect) in effects {
             let size = effect.value / standings.scales[k];
             parts[option] += size;
-            if effect.low > 0.0 && effect.value >= LEAST_CAUSE * gain {
+            if effect.low > 0.0 && core[option] != standings.fault[option] {
                 let objective = diagnosis.objectives[k].name.clone();
                 causes.push((size, Cause { option: options[option].clone(), objective, effect }));
             }

@@ -10,12 +10,17 @@ use crate::{Diagnosis, Edge, Error, Evidence, Path};
 /// So many paths are shown from each cause to each objective.
 const PATHS: usize = 3;
 
-pub(super) fn explain(diagnosis: &mut Diagnosis, evidence: &Evidence, seed: u64) -> Result<(), Error> {
+pub(super) fn explain(
+    diagnosis: &mut Diagnosis,
+    evidence: &Evidence,
+    seed: u64,
+) -> Result<(), Error> {
     if diagnosis.causes.is_empty() {
         return Ok(());
     }
     let (table, roles) = evidence.table()?;
-    let objectives: Vec<_> = roles.objectives.iter().map(|(o, _)| table.position(o)).try_collect()?;
+    let objectives: Vec<_> =
+        roles.objectives.iter().map(|(o, _)| table.position(o)).try_collect()?;
     let mut graph = if roles.events.is_empty() {
         Admg::new(table.columns().len())
     } else {
@@ -23,7 +28,8 @@ pub(super) fn explain(diagnosis: &mut Diagnosis, evidence: &Evidence, seed: u64)
     };
     let mut causes = Vec::new();
     for cause in &diagnosis.causes {
-        let (option, objective) = (table.position(&cause.option)?, table.position(&cause.objective)?);
+        let (option, objective) =
+            (table.position(&cause.option)?, table.position(&cause.objective)?);
         // An effect that no event is sure to carry is shown as direct.
         if !graph.descendants(&[option])[objective] {
             graph.add_directed(option, objective).map_err(structural::Error::from)?;
@@ -33,8 +39,10 @@ pub(super) fn explain(diagnosis: &mut Diagnosis, evidence: &Evidence, seed: u64)
     let effects = EdgeEffects::estimate(&table, &graph, &objectives);
     let name = |&variable: &usize| table.columns()[variable].name().to_owned();
     let pairs = causes.iter().cartesian_product(&objectives);
-    let paths = pairs.flat_map(|(&cause, &objective)| effects.strongest_paths(&[cause], objective, PATHS));
-    let paths = paths.map(|path| Path { nodes: path.nodes.iter().map(name).collect(), pace: path.pace });
+    let paths =
+        pairs.flat_map(|(&cause, &objective)| effects.strongest_paths(&[cause], objective, PATHS));
+    let paths =
+        paths.map(|path| Path { nodes: path.nodes.iter().map(name).collect(), pace: path.pace });
     diagnosis.paths = paths.collect();
     let leads = graph.ancestors(&objectives);
     for to in (0..leads.len()).filter(|&to| leads[to]) {

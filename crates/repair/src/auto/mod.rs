@@ -12,7 +12,7 @@ mod surrogate;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use self::plan::{Step, explore, is_early};
+use self::plan::{Step, explore, is_confirming, is_early};
 use self::surrogate::{Effort, Learner, Surrogate};
 use crate::space::Point;
 use crate::standings::Standings;
@@ -54,15 +54,22 @@ impl Auto {
             (point.clone(), (0..evidence.objectives.len()).map(cost).collect())
         };
         let assumed: Vec<_> = open.map(assume).collect();
-        let informed = (!assumed.is_empty()).then(|| self.learner.clone().fit(evidence, &assumed, Effort::None));
+        let informed = (!assumed.is_empty())
+            .then(|| self.learner.clone().fit(evidence, &assumed, Effort::None));
         let surrogate = informed.as_ref().and_then(Option::as_ref).unwrap_or(surrogate);
-        Step { surrogate, standings: &standings, chosen, hints: &mut self.hints }.choose(&mut self.rng)
+        Step { surrogate, standings: &standings, chosen, hints: &mut self.hints }
+            .choose(&mut self.rng)
     }
 }
 
 impl Method for Auto {
     fn propose(&mut self, evidence: &Evidence, count: usize) -> Result<Proposal, Error> {
-        let surrogate = self.learner.fit(evidence, &[], Effort::Follow);
+        // What is confirmed must be what the diagnosis will choose, so it is judged as carefully.
+        let noisy = || Standings::new(evidence).is_some_and(|standings| standings.is_noisy());
+        let surrogate = match is_confirming(evidence, 0) && noisy() {
+            true => Learner::new(self.seed).fit(evidence, &[], Effort::Thorough),
+            false => self.learner.fit(evidence, &[], Effort::Follow),
+        };
         let mut chosen = Vec::new();
         while chosen.len() < count {
             let next = match surrogate.as_ref().filter(|_| !is_early(evidence, chosen.len())) {
@@ -81,14 +88,4 @@ impl Method for Auto {
     fn diagnose(&mut self, evidence: &Evidence) -> Result<Diagnosis, Error> {
         conclusion::diagnose(evidence, self.seed)
     }
-}
-
-struct Knobs { doubt: f64, lead: usize, patience: usize, burn: f64, sweeps: f64, decay: f64, cap: usize, effort: usize, acq: usize, thrift: f64, leap: f64, widen: f64, noisy: f64, confirm: f64, shrink: f64, hope: f64, share: f64, gate: f64, members: bool }
-fn knobs() -> &'static Knobs {
-    static K: std::sync::LazyLock<Knobs> = std::sync::LazyLock::new(|| {
-        let k = |n: &str, d: f64| etiology_causal::structural::process::knob(n, &[d])[0];
-        Knobs { doubt: k("DOUBT", 0.15), lead: k("LEAD", 1.) as usize, patience: k("PATIENCE", 1.) as usize, burn: k("BURN", 20.), sweeps: k("SWEEPS", 2.), decay: k("DECAY", 2.), cap: k("CAP", 12.) as usize, effort: k("EFFORT", 20.) as usize, acq: k("ACQ", 2.) as usize,
-          thrift: k("THRIFT", 1.), leap: k("LEAP", 1.), widen: k("WIDEN", 1.), noisy: k("NOISY", 1.5), confirm: k("CONFIRM", 0.125), shrink: k("SHRINK", 0.28), hope: k("HOPE", 0.03), share: k("SHARE", 0.035), gate: k("GATE", 4.), members: k("MEMBERS", 0.) > 0. }
-    });
-    &K
 }

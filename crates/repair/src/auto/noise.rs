@@ -19,32 +19,26 @@ const CONTENDERS: usize = 128;
 /// Once repeats have shown noise, judges each contender by the model, which weighs its own runs
 /// against those of similar configurations. The luckiest run is otherwise taken for the best.
 pub(super) fn discount_luck(standings: &mut Standings, surrogate: &Surrogate) {
-    if standings.noise.is_none() {
+    if !standings.is_noisy() {
         return;
     }
     let merit = |entry: usize| standings.merit(&standings.entries[entry]);
     let order = (0..standings.entries.len()).sorted_by(|&a, &b| merit(b).total_cmp(&merit(a)));
     for (place, index) in order.enumerate() {
         let entry = &standings.entries[index];
-        if place >= CONTENDERS && entry.changes > 2 || entry.changes == 0 || place >= 4 * CONTENDERS {
+        if place >= CONTENDERS && entry.changes > 2 || entry.changes == 0 || place >= 4 * CONTENDERS
+        {
             continue;
         }
         let blend = |(k, mean): (usize, &f64)| {
             if standings.deviation(k, *mean) == 0.0 {
                 return *mean;
             }
-            let medians = surrogate.beliefs(k, &entry.point).iter().map(|b| b.at(0.0)).collect_vec();
+            let medians =
+                surrogate.beliefs(k, &entry.point).iter().map(|b| b.at(0.0)).collect_vec();
             Estimate::from_draws(&medians).map_or(*mean, |model| model.value)
         };
         standings.entries[index].expected = entry.expected.iter().enumerate().map(blend).collect();
-    }
-}
-
-/// One run's standard deviation: as measured or, without repeats, what the model cannot explain.
-fn deviation(standings: &Standings, surrogate: &Surrogate, entry: &Entry, k: usize) -> f64 {
-    match standings.noise {
-        Some(_) => standings.deviation(k, entry.expected[k]),
-        None => surrogate.residual(k, &entry.point, entry.expected[k]),
     }
 }
 
@@ -53,7 +47,12 @@ pub(super) fn matters(standings: &Standings, surrogate: &Surrogate, repair: &Ent
     (0..standings.scales.len()).any(|k| {
         let (cost, gain) = (repair.expected[k], (standings.baseline[k] - repair.expected[k]).abs());
         let tolerance = TOLERANCE * cost.abs().max(gain / 20.0).min(gain);
-        deviation(standings, surrogate, repair, k) > NEGLIGIBLE * tolerance
+        // Without repeats, whatever any member cannot explain may be noise.
+        let deviation = match standings.noise {
+            Some(_) => standings.deviation(k, cost),
+            None => surrogate.residual(k, &repair.point, cost + tolerance).high,
+        };
+        deviation > NEGLIGIBLE * tolerance
     })
 }
 
@@ -86,7 +85,7 @@ pub(super) fn to_repeat(
 /// Without repeats, a measurement's interval is what the model cannot explain.
 pub(super) fn widen(entry: &mut Entry, surrogate: &Surrogate) {
     for (k, cost) in entry.costs.iter_mut().enumerate() {
-        let margin = 1.645 * surrogate.residual(k, &entry.point, cost.value);
+        let margin = 1.645 * surrogate.residual(k, &entry.point, cost.value).value;
         *cost = around(cost.value, margin);
     }
 }

@@ -1,10 +1,11 @@
 //! Chooses the next measurement: explore, improve, make the repair smaller, confirm it.
 
+use etiology_causal::structural::process::LANES;
+use etiology_table::Kind;
 use itertools::Itertools;
 use rand::{Rng, RngExt};
 
 use super::acquisition::Aim;
-use super::knobs;
 use super::noise;
 use super::search::{Search, any};
 use super::surrogate::Surrogate;
@@ -12,8 +13,18 @@ use crate::space::Point;
 use crate::standings::{Entry, Standings, distance};
 use crate::{Evidence, Stop};
 
+/// The last part of the budget, in which a noisy repair is measured again.
+const CONFIRMING: f64 = 0.125;
+/// The part before that, in which smaller repairs are tried.
+const SHRINKING: f64 = 0.28;
+/// A smaller repair is tried if it is expected to save this many changes.
+const HOPE: f64 = 0.03;
+/// A change is measured apart if the interval of its share is wider than this.
+const DOUBT: f64 = 0.15;
+/// Each search draws so many configurations at random.
+const DRAWS: usize = 16;
 /// So many favourites are remembered for the next step.
-const HINTS: usize = 12;
+const HINTS: usize = 8;
 
 /// Whether too little is known for a model to beat spreading the runs out.
 pub(super) fn is_early(evidence: &Evidence, chosen: usize) -> bool {
@@ -23,22 +34,37 @@ pub(super) fn is_early(evidence: &Evidence, chosen: usize) -> bool {
     measured < 2 || measured + evidence.pending.len() + chosen < (options / 2 + 3).min(share)
 }
 
+/// Whether no more than this part of the budget is left, once `chosen` more are measured.
+fn in_last(evidence: &Evidence, chosen: usize, part: f64) -> bool {
+    let budget = evidence.remaining.zip(evidence.planned);
+    budget.is_some_and(|(left, all)| left.saturating_sub(chosen) as f64 <= part * all as f64)
+}
+
+pub(super) fn is_confirming(evidence: &Evidence, chosen: usize) -> bool {
+    in_last(evidence, chosen, CONFIRMING)
+}
+
 /// A new configuration far from those known, and farther from those that failed.
 pub(super) fn explore(evidence: &Evidence, chosen: &[Point], rng: &mut impl Rng) -> Option<Point> {
     let new = |point: &Point| !evidence.knows(point) && !chosen.contains(point);
     let levels = evidence.space.levels();
     let apart = |a: &Point, b: &Point| {
         let gap = |option: usize| match levels[option].kind() {
-            etiology_table::Kind::Categorical => f64::from(a[option] != b[option]),
-            _ => (f64::from(a[option].abs_diff(b[option])) / levels[option].searched().len() as f64)
+            Kind::Categorical => f64::from(a[option] != b[option]),
+            _ => (f64::from(a[option].abs_diff(b[option]))
+                / levels[option].searched().len() as f64)
                 .sqrt(),
         };
         (0..a.len()).map(gap).sum::<f64>()
     };
     let crowding = |point: &Point| {
-        let trials = evidence.trials.iter().map(|t| (&t.point, if t.failures > 0 { 4.0 } else { 1.0 }));
+        let trials =
+            evidence.trials.iter().map(|t| (&t.point, if t.failures > 0 { 4.0 } else { 1.0 }));
         let asked = evidence.pending.iter().chain(chosen).map(|other| (other, 1.0));
-        trials.chain(asked).map(|(other, weight)| weight * (-apart(point, other)).exp()).sum::<f64>()
+        trials
+            .chain(asked)
+            .map(|(other, weight)| weight * (-apart(point, other)).exp())
+            .sum::<f64>()
     };
     let candidates = any(&evidence.space, 16, new, rng).into_iter().map(|p| (crowding(&p), p));
     candidates.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, point)| point)
@@ -58,18 +84,15 @@ impl Step<'_> {
     pub(super) fn choose(&mut self, rng: &mut impl Rng) -> Result<Point, Stop> {
         let (evidence, standings) = (self.surrogate.evidence, self.standings);
         let turn = evidence.history.len() + evidence.pending.len() + self.chosen.len();
-        let left = evidence.remaining.map(|left| left - self.chosen.len());
-        let in_last = |part: f64| {
-            left.zip(evidence.planned).is_some_and(|(left, all)| left as f64 <= part * all as f64)
-        };
+        let left = evidence.remaining.map(|left| left.saturating_sub(self.chosen.len()));
         let repair = standings.smallest();
         let noisy = repair.is_some_and(|repair| noise::matters(standings, self.surrogate, repair));
-        let (confirming, shrinking) = (knobs().confirm, knobs().shrink);
         let fixed = standings.targets_met();
         let repeat = repair.and_then(|repair| noise::to_repeat(standings, self.surrogate, repair));
-        let repeat = repeat.filter(|point| !self.chosen.contains(point) && !evidence.pending.contains(point));
+        let repeat = repeat
+            .filter(|point| !self.chosen.contains(point) && !evidence.pending.contains(point));
 
-        if noisy && in_last(confirming) {
+        if noisy && is_confirming(evidence, self.chosen.len()) {
             // A new leader could no longer be confirmed.
             match &repeat {
                 Some(point) => return Ok(point.clone()),
@@ -79,12 +102,16 @@ impl Step<'_> {
         }
         let measured_noise = noisy && standings.noise.is_some();
         let due = match left {
-            Some(_) => in_last(shrinking + if measured_noise { confirming } else { 0.0 }),
+            Some(_) => in_last(
+                evidence,
+                self.chosen.len(),
+                SHRINKING + if measured_noise { CONFIRMING } else { 0.0 },
+            ),
             None => turn % 3 == 2,
         };
         if let Some(repair) = repair.filter(|repair| repair.changes > 1 && (due || fixed)) {
             let aim = Aim::Shrink { bars: standings.bars(), changes: repair.changes };
-            let found = self.best(&aim, rng).filter(|(worth, _)| *worth >= knobs().hope);
+            let found = self.best(&aim, rng).filter(|(worth, _)| *worth >= HOPE);
             if let Some(point) = found.map(|(_, point)| point).or_else(|| self.ablation(repair)) {
                 return Ok(point);
             }
@@ -95,7 +122,8 @@ impl Step<'_> {
         // With several objectives, every third step goes to the trade-offs between them.
         let weights = standings.scales.iter().map(|_| -(1.0 - rng.random::<f64>()).ln());
         let weights = (standings.scales.len() > 1 && turn % 3 == 1).then(|| weights.collect());
-        let found = self.best(&Aim::improve(standings, weights), rng).filter(|(worth, _)| *worth > 0.0);
+        let found =
+            self.best(&Aim::improve(standings, weights), rng).filter(|(worth, _)| *worth > 0.0);
         let point = found.map(|(_, point)| point).or_else(|| explore(evidence, self.chosen, rng));
         point.or(repeat).ok_or(Stop::Exhausted)
     }
@@ -115,8 +143,11 @@ impl Step<'_> {
             let at_best = standings.gain(estimates.iter().map(|cost| cost.low));
             (at_best - standings.gain(estimates.iter().map(|cost| cost.high)), point)
         };
-        let widest = (0..repair.point.len()).filter_map(without).map(doubt).max_by(|a, b| a.0.total_cmp(&b.0));
-        widest.filter(|(doubt, _)| *doubt > knobs().doubt * standings.merit(repair)).map(|(_, point)| point)
+        let widest = (0..repair.point.len())
+            .filter_map(without)
+            .map(doubt)
+            .max_by(|a, b| a.0.total_cmp(&b.0));
+        widest.filter(|(doubt, _)| *doubt > DOUBT * standings.merit(repair)).map(|(_, point)| point)
     }
 
     /// The new configuration that serves the aim best, with its worth.
@@ -124,7 +155,7 @@ impl Step<'_> {
         let (surrogate, standings) = (self.surrogate, self.standings);
         let evidence = surrogate.evidence;
         let by_merit = |a: &&_, b: &&_| standings.merit(b).total_cmp(&standings.merit(a));
-        let leaders = standings.entries.iter().k_smallest_by(knobs().lead, by_merit);
+        let leaders = standings.entries.iter().min_by(by_merit).into_iter();
         let mut starts = leaders.map(|e| e.point.clone()).collect_vec();
         if let Aim::Shrink { changes, .. } = aim {
             // A leader with many changes has no neighbour with few; walk it back towards the fault.
@@ -135,10 +166,12 @@ impl Step<'_> {
             starts.push(standings.fault.clone());
         }
         let wanted = |point: &Point| {
-            aim.considers(standings, point) && !evidence.knows(point) && !self.chosen.contains(point)
+            aim.considers(standings, point)
+                && !evidence.knows(point)
+                && !self.chosen.contains(point)
         };
-        let worth = |point: &Point| aim.worth(surrogate, standings, 0, point);
-        let search = Search { space: &evidence.space, fault: &standings.fault, effort: knobs().effort };
+        let worth = |point: &Point| aim.worth(surrogate, standings, point);
+        let search = Search { space: &evidence.space, fault: &standings.fault, effort: DRAWS };
         let found = search.maximise(&starts, self.hints, wanted, worth, rng);
         *self.hints = found.iter().take(HINTS).map(|(_, point)| point.clone()).collect();
         found.into_iter().next()
@@ -151,7 +184,7 @@ impl Step<'_> {
             let mut reverted = point.clone();
             reverted[option] = fault[option];
             let inputs = self.surrogate.inputs(&reverted);
-            let mean = |medians: [f64; 8]| medians.iter().sum::<f64>() / medians.len() as f64;
+            let mean = |medians: [f64; LANES]| medians.iter().sum::<f64>() / medians.len() as f64;
             self.standings.gain(self.surrogate.costs.iter().map(|c| mean(c.medians(0, &inputs))))
         };
         let changed = (0..point.len()).filter(|&option| point[option] != fault[option]);

@@ -10,6 +10,8 @@ use crate::space::Point;
 
 /// Each option is tried at no more than about this many values at a time.
 const VALUES: u32 = 12;
+/// The climb goes on from so many configurations that are not the best.
+const PATIENCE: usize = 1;
 /// When random draws find nothing new, this many combinations are tried in order.
 const ENUMERATED: usize = 1 << 20;
 
@@ -18,7 +20,7 @@ pub(super) struct Search<'a> {
     pub(super) space: &'a Space,
     /// Its values are tried for every option, even those that lie between the values searched.
     pub(super) fault: &'a Point,
-    /// About how many configurations to score.
+    /// How many configurations to draw at random.
     pub(super) effort: usize,
 }
 
@@ -42,14 +44,18 @@ impl Search<'_> {
                 found.push((if score.is_nan() { f64::MIN } else { score }, point, false));
             }
         };
-        for point in starts.iter().filter(|_| !self.is_sparse()).flat_map(|start| self.neighbours(start, rng)) {
+        for point in starts
+            .iter()
+            .filter(|_| !self.is_sparse())
+            .flat_map(|start| self.neighbours(start, rng))
+        {
             offer(point, &mut found);
         }
         for point in hints.iter().chain(starts) {
             offer(point.clone(), &mut found);
         }
         // A sparse list has few neighbours to climb by, so more of it is drawn.
-        let draws = if self.is_sparse() { 6 * self.effort } else { self.effort };
+        let draws = if self.is_sparse() { 4 * self.effort } else { self.effort };
         match self.space.list() {
             Some(list) => {
                 let drawn = list.sample(rng, (4 * draws).min(list.len()));
@@ -59,11 +65,13 @@ impl Search<'_> {
             None => (0..draws).for_each(|_| offer(self.space.draw(rng), &mut found)),
         }
         // Climb from the best so far, and then from the next best, until so many lead nowhere.
-        let mut patience = super::knobs().patience;
+        let mut patience = PATIENCE;
         for _ in 0..4 * self.fault.len() + patience {
             let top = found.iter().map(|(score, ..)| *score).fold(f64::MIN, f64::max);
             let open = found.iter_mut().filter(|(_, _, expanded)| !expanded);
-            let Some((score, point, expanded)) = open.max_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+            let Some((score, point, expanded)) = open.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+                break;
+            };
             if *score < top {
                 let Some(left) = patience.checked_sub(1) else { break };
                 patience = left;

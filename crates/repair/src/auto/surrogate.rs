@@ -39,6 +39,8 @@ pub(super) struct Surrogate<'a> {
     pub(super) evidence: &'a Evidence,
     pub(super) costs: Vec<Process>,
     failure: Option<Process>,
+    /// The chance that the failures so far have nothing to do with the options.
+    accident: f64,
     options: Vec<usize>,
     /// The confounders as they were in the fault, which is where every question is asked.
     context: Vec<f64>,
@@ -93,9 +95,16 @@ impl Learner {
             let at = |column: &Column| row.map(|row| column.values()[row]).filter(|v| !v.is_nan());
             confounders.iter().map(|c| at(c).unwrap_or_else(|| median(c))).collect_vec()
         };
+        let failures = evidence.trials.iter().filter(|trial| trial.failures > 0).count();
         let context_of_fault = context(evidence.fault_row());
-        let mut surrogate =
-            Surrogate { evidence, costs: vec![], failure: None, options, context: context_of_fault };
+        let mut surrogate = Surrogate {
+            evidence,
+            costs: vec![],
+            failure: None,
+            accident: 0.5f64.powf(failures as f64),
+            options,
+            context: context_of_fault,
+        };
 
         let trials = by_importance(evidence, self.seed);
         let mut rows = Vec::new();
@@ -125,7 +134,7 @@ impl Learner {
             let mut rows = rows.iter().map(|(inputs, costs)| (&inputs[..], costs[k]));
             surrogate.costs.push(run(k, &mut rows)?);
         }
-        if evidence.trials.iter().any(|trial| trial.failures > 0) {
+        if failures > 0 {
             let trials = trials.iter().map(|&trial| &evidence.trials[trial]);
             let rows = trials.map(|t| (surrogate.inputs(&t.point), t.failures > 0)).collect_vec();
             let mut rows = rows.iter().map(|(inputs, failed)| (&inputs[..], f64::from(*failed)));
@@ -135,13 +144,13 @@ impl Learner {
     }
 }
 
-/// How many steps the chains need once the rows have grown from `seen` to `count`: a full run at
-/// first, and then in proportion to the share of the rows that is new.
+/// How many steps the chains need once the rows have grown from `seen` to `count`: twenty sweeps
+/// at first, two when one row in 25 is new, and fewer as each row matters less and costs more.
 fn steps(seen: usize, count: usize, inputs: usize) -> usize {
-    let k = super::knobs();
-    let sweep = (inputs.min(k.cap) + 4) as f64;
+    const FIRST_SWEEPS: f64 = 20.0;
+    let sweep = (inputs.min(8) + 4) as f64;
     let new = count.saturating_sub(seen).max(1) as f64 / count.max(1) as f64;
-    (sweep * if seen == 0 { k.burn } else { (k.sweeps * (25.0 * new).powf(k.decay)).min(k.burn) }).ceil() as usize
+    (sweep * (2.0 * (25.0 * new).powi(2)).clamp(0.5, FIRST_SWEEPS)).ceil() as usize
 }
 
 /// The trials, so ordered that a process which takes only the first has those that matter: the
@@ -158,7 +167,9 @@ fn by_importance(evidence: &Evidence, seed: u64) -> Vec<usize> {
     };
     let mut first = order.iter().copied().k_smallest_by_key(32, away).collect_vec();
     let runs = evidence.history.iter().rev().take(MOST_POINTS / 2);
-    first.extend(runs.filter_map(|run| evidence.trial_index(&evidence.space.point(&run.configuration)?)));
+    first.extend(
+        runs.filter_map(|run| evidence.trial_index(&evidence.space.point(&run.configuration)?)),
+    );
     for k in 0..evidence.objectives.len() {
         let best = evidence.rows.iter().k_smallest_by(32, |a, b| a.costs[k].total_cmp(&b.costs[k]));
         first.extend(best.map(|row| row.trial));
@@ -199,10 +210,12 @@ impl Surrogate<'_> {
     }
 
     /// The chance that a run of these inputs succeeds.
-    pub(super) fn success(&self, set: usize, inputs: &[f64]) -> f64 {
+    pub(super) fn success(&self, inputs: &[f64]) -> f64 {
         let chance = |belief: &Belief| below((belief.warp(0.5) - belief.mean) / spread(belief));
         let Some(failure) = &self.failure else { return 1.0 };
-        failure.predict(set, inputs).iter().map(chance).sum::<f64>() / LANES as f64
+        let modelled = failure.predict(0, inputs).iter().map(chance).sum::<f64>() / LANES as f64;
+        // A few failures may be accidents, however neatly the options separate them from the rest.
+        modelled.max(self.accident)
     }
 
     /// Every member's belief about one cost.
@@ -226,12 +239,12 @@ impl Surrogate<'_> {
     }
 
     /// The standard deviation, in the cost's units, that the model leaves unexplained near `cost`.
-    pub(super) fn residual(&self, objective: usize, point: &Point, cost: f64) -> f64 {
+    pub(super) fn residual(&self, objective: usize, point: &Point, cost: f64) -> Estimate {
         let width = |belief: Belief| {
             let centre = belief.warp(cost);
             (belief.unwarp(centre + belief.noise) - belief.unwarp(centre - belief.noise)) / 2.0
         };
         let widths = self.beliefs(objective, point).into_iter().map(width).collect_vec();
-        Estimate::from_draws(&widths).map_or(0.0, |width| width.value)
+        Estimate::from_draws(&widths).unwrap_or(Estimate::exact(0.0))
     }
 }

@@ -84,8 +84,11 @@ fn a_constant_objective_has_no_cause_and_needs_no_change() {
 #[test]
 fn zero_negative_tiny_and_huge_objectives_have_the_same_causes() {
     let ignoring_threads = |c: &_| latency(c) - 0.01 * c.number("threads").unwrap();
-    for (offset, factor) in [(-10.03125, 1.0), (-20.0, 1.0), (-50.0, 1.0), (0.0, 1e-200), (0.0, 1e200)] {
-        let system = |c: &_| Outcome::measured([("latency", (ignoring_threads(c) + offset) * factor)]);
+    for (offset, factor) in
+        [(-10.03125, 1.0), (-20.0, 1.0), (-50.0, 1.0), (0.0, 1e-200), (0.0, 1e200)]
+    {
+        let system =
+            |c: &_| Outcome::measured([("latency", (ignoring_threads(c) + offset) * factor)]);
         let diagnosis = run(problem(), 40, system);
         assert_eq!(causes(&diagnosis), ["index", "cache"], "{offset} {factor}");
         assert_eq!(changed(&diagnosis), ["cache", "index"], "{offset} {factor}");

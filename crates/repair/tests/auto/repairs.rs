@@ -1,6 +1,8 @@
 //! What is recommended, and what is blamed.
 
-use etiology_repair::{Auto, Configuration, Domain, Outcome, Problem, Session, Space, Stop, Warning};
+use etiology_repair::{
+    Auto, Configuration, Domain, Outcome, Problem, Session, Space, Stop, Warning,
+};
 use etiology_table::{Column, Roles, Table};
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -67,7 +69,8 @@ fn a_confounder_does_not_turn_the_advice_around() {
     // Operators add workers under load, so more workers go with more latency, yet they lower it.
     let rng = &mut rng(3);
     let load: Vec<f64> = (0..60).map(|_| rng.random_range(0.0..6.0)).collect();
-    let workers: Vec<f64> = load.iter().map(|l| (l + rng.random_range(0.0..3.0f64)).ceil()).collect();
+    let workers: Vec<f64> =
+        load.iter().map(|l| (l + rng.random_range(0.0..3.0f64)).ceil()).collect();
     let latency = load.iter().zip(&workers).map(|(l, w)| 20.0 + 4.0 * l - w).collect();
     let row = workers.iter().position(|&workers| workers == 4.0).unwrap();
     let columns = [("load", load), ("workers", workers), ("latency", latency)];
@@ -95,7 +98,8 @@ fn a_noisy_repair_is_confirmed_and_no_larger_for_the_noise() {
         assert!(repair.measurements >= 2 && truth < 10.8, "seed {seed}: {repair:?}");
         assert_eq!(causes(&diagnosis)[..2], ["index", "cache"]);
         exact += usize::from(changed(&diagnosis) == ["cache", "index"]);
-        covered += usize::from((repair.objectives[0].low..repair.objectives[0].high).contains(&truth));
+        covered +=
+            usize::from((repair.objectives[0].low..repair.objectives[0].high).contains(&truth));
     }
     assert!(exact >= 9 && covered >= 7, "{exact} exact, {covered} covered");
 }

@@ -10,7 +10,8 @@ pub(crate) fn rng(seed: u64) -> Xoshiro256PlusPlus {
 }
 
 pub(crate) fn space() -> Space {
-    let flags = ["index", "fsync", "keepalive", "gzip"].map(|f| (f, Domain::choices([false, true])));
+    let flags =
+        ["index", "fsync", "keepalive", "gzip"].map(|f| (f, Domain::choices([false, true])));
     let others = [
         ("cache", Domain::choices([1, 4, 16, 64, 256])),
         ("journal", Domain::choices(["wal", "delete", "memory"])),
@@ -77,7 +78,8 @@ pub(crate) fn samples<const N: usize>(
         let cells: Vec<_> = configurations.iter().map(|c| c.get(name).cloned()).collect();
         Column::from_values(name, &cells)
     });
-    let measured = (0..N).map(|k| Column::numeric(names[k], results.iter().map(|r| r[k]).collect()));
+    let measured =
+        (0..N).map(|k| Column::numeric(names[k], results.iter().map(|r| r[k]).collect()));
     Table::new(options.chain(measured).collect()).unwrap()
 }
 

@@ -39,8 +39,10 @@ fn the_budget_counts_every_repeat_and_warm_up() {
 
 #[test]
 fn an_interrupted_session_resumes_from_its_told_runs() {
-    let stop = |runs: usize| if runs < 15 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-    let early = session().budget(40).run_observed(&mut measure, |e| stop(e.history().len())).unwrap();
+    let stop =
+        |runs: usize| if runs < 15 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+    let early =
+        session().budget(40).run_observed(&mut measure, |e| stop(e.history().len())).unwrap();
     assert_eq!((early.history.len(), early.stop), (15, Some(Stop::Interrupted)));
 
     let mut resumed = session().budget(40);
@@ -59,7 +61,8 @@ fn a_recorded_table_is_searched_only_at_its_rows() {
     let space = Space::listed(&Table::new(table.columns()[..8].to_vec()).unwrap()).unwrap();
     let mut system = Recorded::new(table, &space).unwrap();
     let problem = Problem::new(space, roles()).fault(fault());
-    let diagnosis = Session::new(problem, Auto::new(1)).unwrap().budget(30).run(&mut system).unwrap();
+    let diagnosis =
+        Session::new(problem, Auto::new(1)).unwrap().budget(30).run(&mut system).unwrap();
     assert!(diagnosis.history.iter().all(|run| run.objectives.is_ok()));
     assert!(diagnosis.repair.objectives[0].value <= 1.05 * least);
 }

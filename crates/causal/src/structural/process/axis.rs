@@ -24,7 +24,6 @@ impl Axis {
     }
 
     fn categorical(codes: &[f64]) -> Self {
-
         Self { knots: distinct(codes), layouts: Vec::new() }
     }
 

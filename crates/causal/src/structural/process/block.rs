@@ -14,7 +14,6 @@ use super::warp::Warp;
 pub(super) struct Group<'a> {
     pub(super) point: &'a [f64],
     pub(super) values: Vec<f64>,
-    pub(super) inflation: f64,
 }
 
 /// What a likelihood needs of a factorisation.
@@ -103,8 +102,10 @@ impl Block {
             (groups.iter().map(mean).collect(), squares)
         };
         Self {
-            inputs: (0..inputs).map(|j| Input::new(groups.iter().map(|g| g.point[j]).collect())).collect(),
-            precision: groups.iter().map(|group| group.inflation / group.values.len() as f64).collect(),
+            inputs: (0..inputs)
+                .map(|j| Input::new(groups.iter().map(|g| g.point[j]).collect()))
+                .collect(),
+            precision: groups.iter().map(|group| 1.0 / group.values.len() as f64).collect(),
             responses: warps.iter().map(response).collect(),
             measurements: groups.iter().map(|group| group.values.len()).sum(),
             distances: vec![Lanes::ZERO; row_start(size)],
@@ -121,7 +122,12 @@ impl Block {
 
     /// The distances from a point to the block's first `row.len()` points, added to `row`.
     #[inline(always)]
-    pub(super) fn add_distances(&self, metrics: &[Metric], point: &[Coordinate], row: &mut [Lanes]) {
+    pub(super) fn add_distances(
+        &self,
+        metrics: &[Metric],
+        point: &[Coordinate],
+        row: &mut [Lanes],
+    ) {
         for (j, input) in self.inputs.iter().enumerate() {
             input.add_distances(&metrics[j], &point[j], row);
         }
@@ -143,7 +149,11 @@ impl Block {
                 for i in 0..self.from_first.len() {
                     let row = &mut self.distances[row_start(i)..][..=i];
                     for (j, input) in self.inputs.iter().enumerate() {
-                        input.add_distances(&metrics[j], &input.coordinates[input.codes[i + 1]], row);
+                        input.add_distances(
+                            &metrics[j],
+                            &input.coordinates[input.codes[i + 1]],
+                            row,
+                        );
                     }
                 }
             },
@@ -162,8 +172,8 @@ impl Block {
             || {
                 for a in 0..levels {
                     for b in 0..=a {
-                        let change =
-                            new.distance(&after[a], &after[b]) - old.distance(&before[a], &before[b]);
+                        let change = new.distance(&after[a], &after[b])
+                            - old.distance(&before[a], &before[b]);
                         self.proposed[a * levels + b] = change;
                         self.proposed[b * levels + a] = change;
                     }
@@ -183,7 +193,8 @@ impl Block {
                 for i in 0..self.from_first.len() {
                     let changes = &self.proposed[input.codes[i + 1] * levels..][..levels];
                     let codes = &input.codes[..=i];
-                    for (j, distance) in self.distances[row_start(i)..][..=i].iter_mut().enumerate() {
+                    for (j, distance) in self.distances[row_start(i)..][..=i].iter_mut().enumerate()
+                    {
                         *distance = distance.plus(accepted, changes[codes[j]]);
                     }
                 }
@@ -234,7 +245,8 @@ impl Block {
             },
         );
         let repeats = (self.measurements - size - 1) as f64;
-        let of_repeats = |sum, noise: f64| if repeats > 0.0 { sum + repeats * noise.ln() } else { sum };
+        let of_repeats =
+            |sum, noise: f64| if repeats > 0.0 { sum + repeats * noise.ln() } else { sum };
         Misfit {
             ln_determinant: ln_determinant.zip(variogram.noise, of_repeats),
             squares: self.squares(variogram, warps),

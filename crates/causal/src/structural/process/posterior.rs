@@ -13,6 +13,9 @@ use super::lanes::{LANES, Lanes, vectorised};
 use super::prior::Variogram;
 use super::warp::Warp;
 
+/// On pure noise, fewer than one fit in twenty gains this much log likelihood.
+const BEYOND_CHANCE: f64 = 4.0;
+
 /// A function learned from data: a mixture of Gaussian processes, in sets of [`LANES`].
 #[derive(Clone, Debug)]
 pub struct Process {
@@ -136,7 +139,8 @@ impl Draws {
     }
 
     fn beliefs(&self, mean: Lanes, variance: Lanes) -> [Belief; LANES] {
-        let deviation = |variance: f64, lane: usize| (variance.max(0.0) * self.scale.0[lane]).sqrt();
+        let deviation =
+            |variance: f64, lane: usize| (variance.max(0.0) * self.scale.0[lane]).sqrt();
         from_fn(|lane| Belief {
             mean: mean.0[lane],
             deviation: deviation(variance.0[lane], lane),
@@ -158,11 +162,11 @@ impl Process {
 
     /// Whether the inputs explain the response better than chance would have them.
     pub fn beats_noise(&self) -> bool {
-        self.evidence >= super::knobs().gate
+        self.evidence >= BEYOND_CHANCE
     }
 
     /// The mean log likelihood of the members, less the best that noise alone can reach.
-    pub fn evidence(&self) -> f64 {
+    pub(crate) fn evidence(&self) -> f64 {
         self.evidence
     }
 
@@ -171,7 +175,8 @@ impl Process {
     pub(crate) fn relevance(&self, input: usize) -> impl Iterator<Item = f64> {
         self.draws.iter().flat_map(move |Draws { metrics, variogram, block, .. }| {
             let Metric { smooth, rough, unordered, .. } = metrics[input];
-            let unnoticed = (variogram.noise + variogram.nugget) / Lanes::splat(block.measurements as f64);
+            let unnoticed =
+                (variogram.noise + variogram.nugget) / Lanes::splat(block.measurements as f64);
             (variogram.at(smooth + rough + unordered) / (unnoticed + Lanes::splat(1e-5))).0
         })
     }

@@ -7,13 +7,29 @@ use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
 use super::axis::{Axis, Metric};
-use super::knobs;
 use super::lanes::{LANES, Lanes};
 use super::warp::WARPS;
 
+/// The odds of each of an ordered axis's layouts.
+const LAYOUTS: [f64; 7] = [1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.5];
+/// The odds of each texture in the tables below.
+const TEXTURES: [f64; 4] = [1.0, 1.0, 1.0, 0.5];
+/// The smooth, rough and unordered weights of an ordered input with few values. The weights are
+/// above 1 because two of its values are on average closer than the two of a flag.
+const STEPPED: [[f64; 3]; 4] =
+    [[1.5, 0.0, 0.0], [1.35, 0.15, 0.0], [0.0, 1.5, 0.0], [0.0, 0.75, 0.45]];
+/// The same with many values, where a value of its own for each would only imitate noise.
+const CONTINUOUS: [[f64; 3]; 4] =
+    [[1.5, 0.0, 0.0], [1.35, 0.15, 0.0], [0.0, 1.5, 0.0], [1.485, 0.015, 0.0]];
+/// The same for a category, whose smooth part sets one level apart from the rest.
+const UNORDERED: [[f64; 3]; 4] =
+    [[0.0, 0.0, 1.0], [0.0, 0.0, 1.0], [1.5, 0.0, 0.2], [2.0, 0.0, 0.02]];
+/// The odds of the identity, the logarithm, and a warp about the least, middle and greatest value.
+const CENTRES: [f64; 5] = [1.0, 1.0, 2.0, 0.5, 0.5];
+
 /// A Crank-Nicolson step of random length, up to a fresh draw.
 fn nudge(latent: &mut f64, rng: &mut impl Rng) {
-    let step: f64 = knobs().steps[rng.random_range(0..4)];
+    let step: f64 = [0.1, 0.3, 0.6, 1.0][rng.random_range(0..4)];
     *latent = *latent * (1.0 - step * step).sqrt() + step * rng.sample::<f64, _>(StandardNormal);
 }
 
@@ -37,49 +53,44 @@ pub(super) struct Relevance {
 
 impl Relevance {
     pub(super) fn start(axis: &Axis, rng: &mut impl Rng) -> Self {
-        let layout = if axis.is_ordered() && axis.levels() > 2 { pick(&knobs().layouts, rng) } else { 0 };
+        let layout = if axis.is_ordered() && axis.levels() > 2 { pick(&LAYOUTS, rng) } else { 0 };
         Self { strength: 0.3, idle: false, layout, texture: 1 }
     }
 
     pub(super) fn moved(mut self, axis: &Axis, sparse: bool, rng: &mut impl Rng) -> Self {
-        let k = knobs();
         if sparse && rng.random_bool(0.3) {
             self.idle = rng.random_bool(0.5);
             return self;
         }
-        let choice = if axis.levels() > 2 { pick(&k.moves, rng) } else { 0 };
-        if choice == 1 || choice == 3 {
-            self.layout = match axis.is_ordered() {
-                true => pick(&k.layouts, rng),
-                false => rng.random_range(0..axis.levels()),
-            };
-        }
-        if choice == 2 || choice == 3 {
-            self.texture = pick(&k.textures, rng);
-        }
-        if choice == 0 {
-            nudge(&mut self.strength, rng);
+        match if axis.levels() > 2 { rng.random_range(0..4) } else { 0 } {
+            2 if axis.is_ordered() => self.layout = pick(&LAYOUTS, rng),
+            2 => self.layout = rng.random_range(0..axis.levels()),
+            3 => self.texture = pick(&TEXTURES, rng),
+            _ => nudge(&mut self.strength, rng),
         }
         self
     }
 
+    /// Log-normal and wide, since a few options usually dominate, with a long tail towards none.
     pub(super) fn weight(&self) -> f64 {
-        let k = knobs();
-        let z = self.strength; if self.idle { 1e-14 } else { (k.spread * z + if z < 0.0 { -k.tail * z * z } else { 0.0 }).exp() }
+        if self.idle {
+            1e-14
+        } else {
+            (2.3 * self.strength - 0.6 * self.strength.min(0.0).powi(2)).exp()
+        }
     }
 
     pub(super) fn metric(axis: &Axis, chains: &[Self; LANES]) -> Metric {
-        let k = knobs();
         let mut metric = Metric::default();
         for (lane, chain) in chains.iter().enumerate() {
             let [smooth, rough, unordered] = match (axis.is_ordered(), axis.levels()) {
                 (true, ..=2) => [1.0, 0.0, 0.0],
-                (true, 3..=32) => [[1.0, 0.0, 0.0], [0.9, 0.1, 0.0], [0.0, 1.0, 0.0], [0.0, 0.5, 0.3]][chain.texture],
-                (true, _) => [[1.0, 0.0, 0.0], [0.9, 0.1, 0.0], [0.0, 1.0, 0.0], [0.99, 0.01, 0.0]][chain.texture],
+                (true, 3..=32) => STEPPED[chain.texture],
+                (true, _) => CONTINUOUS[chain.texture],
                 (false, ..=2) => [0.0, 0.0, 1.0],
-                (false, _) => [[0.0, 0.0, 1.0], [0.0, 0.0, 1.0], [1.5, 0.0, 0.2], [2.0, 0.0, 0.02]][chain.texture],
+                (false, _) => UNORDERED[chain.texture],
             };
-            let weight = chain.weight() * if axis.is_ordered() && axis.levels() > 2 { k.ordered } else { 1.0 };
+            let weight = chain.weight();
             metric.layouts[lane] = chain.layout;
             metric.smooth.0[lane] = weight * smooth;
             metric.rough.0[lane] = weight * rough;
@@ -92,6 +103,7 @@ impl Relevance {
 /// What one chain believes about the response as a whole.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Character {
+    /// Behind the curvature, the odds of additive to interacting, the noise and the nugget.
     latents: [f64; 4],
     pub(super) warp: usize,
 }
@@ -111,8 +123,7 @@ impl Character {
     }
 
     pub(super) fn rewarped(self, rng: &mut impl Rng) -> Self {
-        let k = knobs();
-        let warp = match pick(&k.warps, rng) {
+        let warp = match pick(&CENTRES, rng) {
             plain @ (0 | 1) => plain,
             centre => 2 + (centre - 2) * ((WARPS - 2) / 3) + rng.random_range(0..(WARPS - 2) / 3),
         };
@@ -136,18 +147,23 @@ pub(super) struct Variogram {
 }
 
 impl Variogram {
-    /// Without `repeats`, what is peculiar to a point cannot be told from noise.
-    pub(super) fn new(chains: &[Character; LANES], total_weight: Lanes, repeats: bool, crowding: f64) -> Self {
-        let k = knobs();
+    /// Without `repeats`, what is peculiar to a point cannot be told from noise. The more
+    /// inputs there are to a row (`crowding`), the more of their effects must pass for noise.
+    pub(super) fn new(
+        chains: &[Character; LANES],
+        total_weight: Lanes,
+        repeats: bool,
+        crowding: f64,
+    ) -> Self {
         let latent = |which: usize, centre: f64, spread: f64| {
             Lanes::each(|lane| (centre + spread * chains[lane].latents[which]).exp())
         };
         let variance = |which| {
-            let variance = latent(which, k.noise[0] + k.noise[2] * crowding, k.noise[1]);
+            let variance = latent(which, 3.0 * crowding - 5.5, 2.5);
             Lanes::each(|lane| variance.0[lane].clamp(1e-9, 1e4))
         };
         let unit = Lanes::each(|lane| 1.0 / total_weight.0[lane].max(1e-3));
-        let (curvature, odds) = (latent(0, k.curve[0], k.curve[1]), latent(1, k.odds[0], k.odds[1]));
+        let (curvature, odds) = (latent(0, -1.0, 1.5), latent(1, -1.0, 2.0));
         let interacting = Lanes::ONE / (Lanes::ONE + odds);
         Self {
             additive: unit * odds * interacting,

@@ -38,9 +38,10 @@ impl Warp {
             gaps.reduce(f64::min).unwrap_or(range)
         };
         let one_sign = low >= 0.0 || high <= 0.0;
-        let mut family = vec![identity, if one_sign { bent(0.0, gap(0.0) / 4.0) } else { identity }];
+        let mut family =
+            vec![identity, if one_sign { bent(0.0, gap(0.0) / 4.0) } else { identity }];
         for centre in [low, sorted[sorted.len() / 2], high] {
-            let least = gap(centre) * super::knobs().gap;
+            let least = gap(centre);
             let width = |step: usize| (range / NARROWING.powi(step as i32)).max(least);
             family.extend((0..WIDTHS).map(|step| bent(centre, width(step))));
         }
