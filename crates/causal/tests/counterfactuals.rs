@@ -132,7 +132,7 @@ fn intervals_hold_nine_true_counterfactuals_in_ten() {
 fn events_that_mediate_or_confound_halve_the_error() {
     for (family, variables) in [(Family::Mediated, &[0, 2][..]), (Family::Confounded, &[0])] {
         let [with, without] = [true, false].map(|events| {
-            let trials = (100..106).flat_map(|seed| trial(family, 60, variables, events, seed));
+            let trials = (100..112).flat_map(|seed| trial(family, 60, variables, events, seed));
             error(&trials.collect::<Vec<_>>())
         });
         println!("{family:?}: error {with:.3} with events, {without:.3} without");

@@ -66,10 +66,10 @@ impl StructuralModel {
         let mut graph = Admg::new(table.columns().len());
         for (variable, mechanism) in &mut equations {
             let required = |parent: &usize| knowledge.requires(*parent, *variable);
-            // An event that nothing explains is background: it stays as it was.
+            // An event that its inputs explain no better than chance is background: it stays as it was.
             mechanism.take_if(|m| {
                 role(*variable) == Role::Event
-                    && !m.beats_noise()
+                    && m.evidence() <= 0.0
                     && !m.parents.iter().any(required)
             });
             if let Some(mechanism) = mechanism {

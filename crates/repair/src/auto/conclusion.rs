@@ -122,7 +122,10 @@ fn attribute(
         for (option, effect) in effects {
             let size = effect.value / standings.scales[k];
             parts[option] += size;
-            if effect.low > 0.0 && core[option] != standings.fault[option] {
+            // A change that runs have failed to do without needs less support from the model.
+            let least =
+                if surrogate.evidence.history.is_empty() { 0.0 } else { -effect.value.max(0.0) };
+            if effect.value > 0.0 && effect.low > least && core[option] != standings.fault[option] {
                 let objective = diagnosis.objectives[k].name.clone();
                 causes.push((size, Cause { option: options[option].clone(), objective, effect }));
             }

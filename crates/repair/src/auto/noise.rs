@@ -56,8 +56,8 @@ pub(super) fn matters(standings: &Standings, surrogate: &Surrogate, repair: &Ent
     })
 }
 
-/// The configuration to measure again: the repair until it is confirmed, and the fault too if the
-/// gain could be chance.
+/// The configuration to measure again: the repair until it is confirmed, a smaller one that may
+/// only have been unlucky, and the fault if the gain could be chance.
 pub(super) fn to_repeat(
     standings: &Standings,
     surrogate: &Surrogate,
@@ -65,6 +65,14 @@ pub(super) fn to_repeat(
 ) -> Option<Point> {
     if repair.changes == 0 || !matters(standings, surrogate, repair) {
         return None;
+    }
+    let near = |(k, bar): (usize, f64)| bar + 2.0 * standings.deviation(k, bar);
+    let rivals = standings.within(standings.bars().into_iter().enumerate().map(near).collect());
+    let rivals = rivals
+        .filter(|rival| (1..repair.changes).contains(&rival.changes) && rival.measurements < 2);
+    let better = |a: &&Entry, b: &&Entry| standings.merit(a).total_cmp(&standings.merit(b));
+    if let Some(rival) = rivals.max_by(better).filter(|_| repair.measurements > 1) {
+        return Some(rival.point.clone());
     }
     let doubtful = |fault: &&Entry| {
         let error = |entry: &Entry, k| {
