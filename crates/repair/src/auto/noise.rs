@@ -13,6 +13,8 @@ const CONFIRMED: usize = 3;
 const NEGLIGIBLE: f64 = 0.2;
 /// A gain of this many standard errors is beyond doubt.
 const CLEAR: f64 = 4.0;
+/// A 90% interval reaches this many standard deviations each way.
+const NINETY: f64 = 1.645;
 /// Only so many of the leading configurations are weighed against the model.
 const CONTENDERS: usize = 128;
 
@@ -49,7 +51,11 @@ pub(super) fn matters(standings: &Standings, surrogate: &Surrogate, repair: &Ent
         let tolerance = TOLERANCE * cost.abs().max(gain / 20.0).min(gain);
         // Without repeats, whatever any member cannot explain may be noise.
         let deviation = match standings.noise {
-            Some(_) => standings.deviation(k, cost),
+            // The interval, unlike the deviation, allows for how few the repeats are.
+            Some(_) => {
+                let Estimate { value, high, .. } = repair.costs[k];
+                (high - value) * (repair.measurements as f64).sqrt() / NINETY
+            }
             None => surrogate.residual(k, &repair.point, cost + tolerance).high,
         };
         deviation > NEGLIGIBLE * tolerance
@@ -93,7 +99,7 @@ pub(super) fn to_repeat(
 /// Without repeats, a measurement's interval is what the model cannot explain.
 pub(super) fn widen(entry: &mut Entry, surrogate: &Surrogate) {
     for (k, cost) in entry.costs.iter_mut().enumerate() {
-        let margin = 1.645 * surrogate.residual(k, &entry.point, cost.value).value;
+        let margin = NINETY * surrogate.residual(k, &entry.point, cost.value).value;
         *cost = around(cost.value, margin);
     }
 }
