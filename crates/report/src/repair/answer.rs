@@ -130,7 +130,12 @@ fn reason(view: &RepairView) -> Option<String> {
             Some(events) => format!(", through {}", events.join(", then ")),
             None => String::new(),
         };
-        format!("{setting} worsens {} by about {}{route}.", cause.objective, number(cause.effect))
+        let (Cause { option, objective, .. }, size) = (cause, number(cause.effect));
+        if view.averaged {
+            format!("On average, a change of {option} moves {objective} by {size}{route}.")
+        } else {
+            format!("{setting} worsens {objective} by about {size}{route}.")
+        }
     };
     Some(main_causes(view).take(NAMED).map(sentence).join(" ")).filter(|text| !text.is_empty())
 }

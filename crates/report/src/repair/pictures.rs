@@ -16,7 +16,7 @@ const WHOLE_GRAPH: usize = 14;
 pub(super) fn effects(view: &RepairView, objective: &Objective) -> Option<Picture> {
     let mut causes = view.causes.iter().filter(|c| c.objective == objective.name).peekable();
     causes.peek()?;
-    let empty = Intervals::new(&format!("harm to {}", objective.name), 0.0);
+    let empty = Intervals::new(&format!("effect on {}", objective.name), 0.0);
     let rows = causes.take(CAUSES_DRAWN).fold(empty, |rows, cause| {
         rows.row(&cause.option, Tone::Bad, cause.effect, (cause.low, cause.high))
     });

@@ -35,7 +35,7 @@ fn causes(view: &RepairView) -> Option<Section> {
         .name("option")
         .name("value")
         .name("objective")
-        .number("harm")
+        .number("effect")
         .number("90% interval");
     for cause in &view.causes {
         let value = view.fault.configuration.get(&cause.option).map(ToString::to_string);
@@ -49,8 +49,11 @@ fn causes(view: &RepairView) -> Option<Section> {
         ]);
     }
     let section = Section::new("Causes of this fault").table(table);
-    let caption = "What each option's faulty value costs, with its 90% interval. \
-                   The further from zero, the more of the fault it explains.";
+    let caption = if view.averaged {
+        "Each option's average causal effect over all of its values, with its 90% interval."
+    } else {
+        "What each option's faulty value costs, with its 90% interval."
+    };
     let pictures =
         view.objectives.iter().filter_map(|objective| pictures::effects(view, objective));
     Some(pictures.fold(section, |section, picture| section.picture(picture, caption)))

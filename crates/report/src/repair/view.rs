@@ -47,6 +47,8 @@ pub struct RepairView {
     pub(super) objectives: Vec<Objective>,
     #[serde(skip)]
     pub(super) stop: Option<Stop>,
+    #[serde(skip)]
+    pub(super) averaged: bool,
     pub(super) warnings: Vec<String>,
 }
 
@@ -174,6 +176,7 @@ impl RepairView {
             stopped: diagnosis.stop.map(|stop| stop.to_string()),
             objectives: diagnosis.objectives.clone(),
             stop: diagnosis.stop,
+            averaged: false,
             warnings: diagnosis.warnings.iter().map(ToString::to_string).collect(),
         }
     }
@@ -181,6 +184,12 @@ impl RepairView {
     /// Gives the number of runs made, where that includes warm-ups that the diagnosis never saw.
     pub fn runs(self, runs: usize) -> Self {
         Self { runs, ..self }
+    }
+
+    /// Says that the causes' effects are averages over their values, as CADET's are, and not the
+    /// harm of their values in this fault.
+    pub fn averaged(self, averaged: bool) -> Self {
+        Self { averaged, ..self }
     }
 
     /// Adds warnings from outside the diagnosis.

@@ -73,7 +73,8 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         return suggest(args, session, count.get().into());
     }
     let mut measured = args.measuring.measure(session, &roles, args.problem.has_space_file())?;
-    let view = measured.view().map(|view| args.output.emit(&view));
+    let averaged = matches!(args.method, MethodName::Cadet);
+    let view = measured.view().map(|view| args.output.emit(&view.averaged(averaged)));
     // The measurements are worth keeping even if they gave no diagnosis, or it could not be shown.
     if let Some(path) = &args.save {
         save(path, &measured.session.evidence().table()?.0)?;
