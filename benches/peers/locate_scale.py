@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from timing import once, parser, print_table
 
 LINES, HITS = 1_000_000, 1_000
@@ -15,20 +16,25 @@ def name(line: int) -> str:
     return f"src/m{line // 500}.rs:{line % 500 + 1}"
 
 
+def hits(test: int) -> NDArray[np.int64]:
+    """Drawn afresh each time, since a child process's peak memory starts at its parent's."""
+    return np.sort(np.random.default_rng(test).integers(0, LINES, HITS))
+
+
 def write_tcm(path: Path, tests: int, flaky: float) -> None:
     """Hits are scattered evenly, the worst case for grouping. Each fault breaks in 80% of its runs."""
-    rng = np.random.default_rng(1)
-    hits = rng.integers(0, LINES, (tests, HITS), dtype=np.int32)
-    hits.sort()
-    failed = np.isin(hits, FAULTS).any(axis=1) & (rng.random(tests) < 0.8)
-    failed |= rng.random(tests) < flaky
+    rng = np.random.default_rng(2**32)
+    failed = [
+        rng.random() < flaky or ((hits(test)[:, None] == FAULTS).any() and rng.random() < 0.8)
+        for test in range(tests)
+    ]
     cells = np.array([f"{line:6} 1 " for line in range(LINES)], dtype="S9")
     with path.open("wb") as file:
         outcomes = (f"t{i} {'FAILED' if bad else 'PASSED'}\n" for i, bad in enumerate(failed))
         units = (f"{name(line)}\n" for line in range(LINES))
         file.write("".join(["#tests\n", *outcomes, "\n#uuts\n", *units, "\n#matrix\n"]).encode())
-        for row in hits:
-            file.write(cells[row].tobytes() + b"\n")
+        for test in range(tests):
+            file.write(cells[hits(test)].tobytes() + b"\n")
 
 
 def main() -> None:

@@ -38,7 +38,8 @@ pub(super) struct Chain<'a> {
     problem: &'a Problem<'a>,
     random: Xoshiro256PlusPlus,
     slots: Vec<Option<Fault>>,
-    ln_no_leak: f64,
+    /// In the grid of leaks.
+    leak: usize,
     rows: Rows,
     /// The conditional of the slot last refilled: each kind on offer, and then none.
     chances: Vec<f64>,
@@ -53,7 +54,7 @@ impl<'a> Chain<'a> {
             problem,
             random: Xoshiro256PlusPlus::seed_from_u64(seed),
             slots: Vec::new(),
-            ln_no_leak: 0.0,
+            leak: 0,
             rows: Rows::default(),
             chances: Vec::new(),
             idle: Vec::new(),
@@ -85,7 +86,10 @@ impl<'a> Chain<'a> {
         sums.blame.resize(offered.len(), 0.0);
         let mut is_weighed = false;
         for slot in 0..self.slots.len() {
-            if self.slots[slot].take().is_some() || !is_weighed {
+            let was_filled = self.slots[slot].take().is_some();
+            if slot == sums.sweeps % self.slots.len() {
+                self.jump_leak(offered);
+            } else if was_filled || !is_weighed {
                 self.weigh(offered);
             }
             for ((blame, chance), idle) in sums.blame.iter_mut().zip(&self.chances).zip(&self.idle)
@@ -106,10 +110,33 @@ impl<'a> Chain<'a> {
         sums.most_faults = sums.most_faults.max(self.faults().count());
     }
 
-    /// Works out the conditional of an empty slot.
-    fn weigh(&mut self, offered: &[usize]) {
-        self.update_rows(self.ln_no_leak);
-        self.rows.tabulate_gains(&self.problem.goodness.ln_pass);
+    /// Proposes another leak with an empty slot summed out, and leaves that slot weighed. The leak and a
+    /// fault that most runs go through explain the same failures, and could not trade places one at a time.
+    fn jump_leak(&mut self, offered: &[usize]) {
+        let ln_weights = self.ln_leak_weights();
+        let mut proposal = ln_weights.clone();
+        softmax_in_place(&mut proposal);
+        let priors = self.problem.leak.ln_prior.iter().map(|prior| prior.exp());
+        proposal
+            .iter_mut()
+            .zip(priors)
+            .for_each(|(chance, prior)| *chance = (*chance + prior) / 2.0);
+        let (old, new) = (self.leak, draw(&proposal, &mut self.random));
+        let ln_chance = self.random.random::<f64>().ln();
+        let mut ln_importance = |leak: usize| {
+            self.leak = leak;
+            ln_weights[leak] + self.weigh(offered) - proposal[leak].ln()
+        };
+        let proposed = ln_importance(new);
+        if new != old && ln_chance < proposed - ln_importance(old) {
+            ln_importance(new);
+        }
+    }
+
+    /// Works out the conditional of an empty slot, and returns the logarithm of its total odds.
+    fn weigh(&mut self, offered: &[usize]) -> f64 {
+        self.update_rows(self.problem.leak.ln_pass[self.leak]);
+        self.rows.tabulate_gains(&self.problem.goodness.fail);
         // The number of faults is geometric, and n faults fill the slots in S!/(S − n)! ways.
         let others: Vec<usize> = self.faults().collect();
         let ways = (others.len() + 1) as f64 / (self.slots.len() - others.len()) as f64;
@@ -127,6 +154,7 @@ impl<'a> Chain<'a> {
         let ln_total = softmax_in_place(&mut self.chances);
         self.idle.iter_mut().for_each(|idle| *idle -= ln_total);
         exp_in_place(&mut self.idle);
+        ln_total
     }
 
     /// Each row of `fault`, with the logarithm of its goodness there.
@@ -153,21 +181,25 @@ impl<'a> Chain<'a> {
         self.rows.form_cells();
     }
 
-    fn draw_leak(&mut self) {
+    /// The logarithm of each leak's posterior weight, given the faults.
+    fn ln_leak_weights(&mut self) -> Vec<f64> {
         self.update_rows(0.0);
-        let grid = &self.problem.leak;
-        let levels = grid.after(self.problem.passed).zip(&grid.ln_pass);
-        let mut chances: Vec<f64> =
-            levels.map(|(weight, &level)| weight + self.rows.ln_all_fail(level)).collect();
+        let levels = self.problem.leak.after(self.problem.passed).zip(&self.problem.leak.ln_pass);
+        levels.map(|(weight, &level)| weight + self.rows.ln_all_fail(level)).collect()
+    }
+
+    fn draw_leak(&mut self) {
+        let mut chances = self.ln_leak_weights();
         softmax_in_place(&mut chances);
-        self.ln_no_leak = grid.ln_pass[draw(&chances, &mut self.random)];
+        self.leak = draw(&chances, &mut self.random);
     }
 
     /// Draws which faults broke in each failing run, given that something did.
     fn draw_causes(&mut self, sums: &mut Sums) {
         let faults: Vec<Fault> = self.slots.iter().flatten().copied().collect();
+        let ln_no_leak = self.problem.leak.ln_pass[self.leak];
         let mut ln_rest: Vec<f64> =
-            self.rows.ln_pass.iter().map(|faults| faults + self.ln_no_leak).collect();
+            self.rows.ln_pass.iter().map(|faults| faults + ln_no_leak).collect();
         // For each row, a bit for each fault.
         let mut broken = vec![0_u64; ln_rest.len()];
         for (place, &fault) in faults.iter().enumerate() {

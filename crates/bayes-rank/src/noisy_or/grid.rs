@@ -9,8 +9,9 @@ pub(super) const LEAKY: f64 = 0.15;
 /// Below this leak, every order of magnitude is as likely as any other; above it, they fall off.
 const LARGE_LEAK: f64 = 0.01;
 
-/// Levels of a probability of passing, with their prior.
+/// Levels of a probability of failing, with their prior.
 pub(super) struct Grid {
+    pub(super) fail: Vec<f64>,
     pub(super) ln_pass: Vec<f64>,
     pub(super) ln_prior: Vec<f64>,
 }
@@ -52,6 +53,7 @@ impl Grid {
         let ln_weights: Vec<f64> = levels.iter().map(|level| level.1.ln()).collect();
         let ln_total = ln_sum_exp(&ln_weights);
         Self {
+            fail: levels.iter().map(|level| level.0).collect(),
             ln_pass: levels.iter().map(|level| (-level.0).ln_1p()).collect(),
             ln_prior: ln_weights.iter().map(|weight| weight - ln_total).collect(),
         }

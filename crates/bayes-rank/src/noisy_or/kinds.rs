@@ -9,6 +9,7 @@ use foldhash::HashMap;
 
 use super::grid::Grid;
 use crate::columns::{Column, Columns};
+use crate::observations::Activity;
 
 /// Beforehand, one component in twenty is expected to be faulty, up to this many in all.
 const EXPECTED_FAULTS: f64 = 1.5;
@@ -39,6 +40,8 @@ pub(super) struct Kind<'a> {
 pub(super) struct Modelled {
     /// For each of the kind's rows.
     pub(super) ln_goodness: Vec<f64>,
+    /// One less each goodness.
+    pub(super) breaks: Vec<f64>,
     /// Its prior probability times the likelihood of the passing runs.
     pub(super) ln_weight: f64,
 }
@@ -142,9 +145,10 @@ impl<'a> Problem<'a> {
 impl Modelled {
     fn new(column: &Column, ln_share: f64) -> Option<Self> {
         let profile = column.profile.as_ref().filter(|profile| profile.is_modelled)?;
-        let bounded = |run: &crate::observations::Activity| run.ln_goodness.max(LOWEST_LN_GOODNESS);
+        let bounded = |run: &Activity| run.ln_goodness.max(LOWEST_LN_GOODNESS);
         Some(Self {
             ln_goodness: profile.failing.iter().map(bounded).collect(),
+            breaks: profile.failing.iter().map(|run| -bounded(run).exp_m1()).collect(),
             ln_weight: ln_share + profile.passing.iter().map(bounded).sum::<f64>(),
         })
     }

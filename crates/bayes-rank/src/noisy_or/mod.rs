@@ -16,6 +16,8 @@ use posterior::Posterior;
 /// The probability that the failing runs of a hit spectrum are variants of one test. The spectrum cannot
 /// show this, so it is never updated.
 const ONE_TEST_REPEATED: f64 = 0.15;
+/// No sample supports a higher probability.
+const CERTAINTY: f64 = 1.0 - 1e-6;
 
 /// Gives each component its probability of having caused a failure: of being faulty, with a failing run
 /// that would have passed without the fault.
@@ -86,7 +88,7 @@ impl Diagnoser for NoisyOr {
             .blame
             .iter()
             .zip(sizes)
-            .map(|(blame, size)| (blame / size).min(1.0))
+            .map(|(blame, size)| (blame / size).min(CERTAINTY))
             .collect();
         let diagnoses =
             posterior.diagnoses.into_iter().map(|(columns, share)| Diagnosis::new(columns, share));

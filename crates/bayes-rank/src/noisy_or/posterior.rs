@@ -22,7 +22,7 @@ const SURVEY_STEPS: f64 = 5e6;
 const WEIGHING_STEPS: f64 = 1e7;
 /// Chains stop early when they are this close, which leaves their mean within about a quarter of it.
 const AGREEMENT: f64 = 0.03;
-const FEWEST_SWEEPS: usize = 250;
+const FEWEST_SWEEPS: usize = 200;
 const MAX_SHORTLIST: usize = 256;
 /// Diagnoses less likely than this are not listed.
 pub(super) const NEGLIGIBLE: f64 = 1e-4;
@@ -136,15 +136,15 @@ fn affordable(
     const LN: usize = 10;
     let levels = problem.goodness.len();
     let cells = chains.iter().map(Chain::cells).max().unwrap_or(0);
-    let mut steps = LN * (cells * levels + problem.rows);
+    let mut steps = LN * cells * levels + 4 * problem.rows;
     let mut pattern = None;
     for kind in offered.iter().map(|&kind| &problem.kinds[kind]) {
-        steps += 2 * LN + levels / 4 + kind.model.as_ref().map_or(0, |_| LN * kind.rows.len());
+        steps += 2 * LN + levels / 4 + kind.model.as_ref().map_or(0, |_| kind.rows.len());
         if pattern.replace(kind.pattern) != Some(kind.pattern) {
             steps += 2 * LN + levels + kind.rows.len() + cells.min(kind.rows.len()) * levels / 4;
         }
     }
-    (budget / (steps * slots) as f64) as usize
+    (budget / (steps * (slots + 1)) as f64) as usize
 }
 
 /// The sums of all the chains, with the blame as a mean. Each sweeps until they agree, or `most` times.

@@ -5,7 +5,11 @@ use foldhash::HashMap;
 
 use super::kinds::{Kind, Problem, Scaled};
 
-/// Rows with equal chances of passing form a *cell*.
+/// Of the 52 bits in the mantissa of `ln_pass`. Goodness that varies with the state would otherwise make
+/// a cell of every row; this leaves 32 for each doubling, and an error of the second order.
+const IGNORED_BITS: u32 = 47;
+
+/// Rows with nearly equal chances of passing form a *cell*, and count as its mean.
 #[derive(Default)]
 pub(super) struct Rows {
     pub(super) ln_pass: Vec<f64>,
@@ -22,9 +26,10 @@ pub(super) struct Rows {
     touched: Vec<u32>,
 }
 
+#[derive(Default)]
 struct Cell {
     ln_pass: f64,
-    ln_fail: f64,
+    pass_odds: f64,
     rows: u32,
     in_pattern: u32,
 }
@@ -48,28 +53,27 @@ impl Rows {
         self.cells.clear();
         self.cell_of.clear();
         for &ln_pass in &self.ln_pass {
-            let cell = *self.numbers.entry(ln_pass.to_bits()).or_insert_with(|| {
-                self.cells.push(Cell {
-                    ln_pass,
-                    ln_fail: ln_1m_exp(ln_pass),
-                    rows: 0,
-                    in_pattern: 0,
+            let cell =
+                *self.numbers.entry(ln_pass.to_bits() >> IGNORED_BITS).or_insert_with(|| {
+                    self.cells.push(Cell::default());
+                    self.cells.len() as u32 - 1
                 });
-                self.cells.len() as u32 - 1
-            });
+            self.cells[cell as usize].ln_pass += ln_pass;
             self.cells[cell as usize].rows += 1;
             self.cell_of.push(cell);
+        }
+        for cell in &mut self.cells {
+            cell.ln_pass /= f64::from(cell.rows);
+            cell.pass_odds = (-cell.ln_pass).exp_m1().recip();
         }
     }
 
     /// Prepares for [`ln_odds`](Self::ln_odds) and [`ln_odds_by_level`](Self::ln_odds_by_level).
-    pub(super) fn tabulate_gains(&mut self, ln_goodness: &[f64]) {
+    pub(super) fn tabulate_gains(&mut self, breaks: &[f64]) {
         self.pattern = None;
         self.cell_gains.clear();
         for cell in &self.cells {
-            self.cell_gains.extend(
-                ln_goodness.iter().map(|level| ln_1m_exp(cell.ln_pass + level) - cell.ln_fail),
-            );
+            self.cell_gains.extend(breaks.iter().map(|breaks| (cell.pass_odds * breaks).ln_1p()));
         }
     }
 
@@ -120,9 +124,14 @@ impl Rows {
 
     fn ln_modelled_odds(&self, kind: &Kind) -> Option<f64> {
         let model = kind.model.as_ref()?;
-        let gains = kind.rows.iter().zip(&model.ln_goodness).map(|(&row, ln_goodness)| {
-            let cell = &self.cells[self.cell_of[row as usize] as usize];
-            ln_1m_exp(cell.ln_pass + ln_goodness) - cell.ln_fail
+        let odds = |row: u32| self.cells[self.cell_of[row as usize] as usize].pass_odds;
+        // The least leak keeps each factor below 10¹³, so sixteen can share one logarithm.
+        let gains = kind.rows.chunks(16).zip(model.breaks.chunks(16)).map(|(rows, breaks)| {
+            rows.iter()
+                .zip(breaks)
+                .map(|(&row, breaks)| 1.0 + odds(row) * breaks)
+                .product::<f64>()
+                .ln()
         });
         Some(model.ln_weight + gains.sum::<f64>())
     }

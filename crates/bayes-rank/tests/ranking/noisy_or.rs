@@ -83,6 +83,12 @@ fn unrelated_failures_are_set_aside() {
 }
 
 #[test]
+fn a_third_of_many_runs_failing_is_a_fault_on_their_path_and_not_a_leak() {
+    let ranking = rank(&NoisyOr::default().independent_runs(), &"11F 11P 11P ".repeat(20_000));
+    assert!(ranking.scores()[0] > 0.45 && ranking.unrelated_runs.is_empty());
+}
+
+#[test]
 fn a_failure_that_covers_nothing_changes_nothing() {
     let scores = |rows| rank(&NoisyOr::default(), rows).scores();
     assert_eq!(scores("110F 011P"), scores("110F 011P 000F"));

@@ -15,6 +15,9 @@ pub(super) fn answer(digest: &Digest) -> Document {
         tied if tied > 1 && tied == digest.suspected => {
             format!("The {run}s cannot tell the {} apart: they all tie.", count(tied, "suspect"))
         }
+        _ if digest.is_mostly_unexplained => {
+            format!("No component stands out; the best lead is {}.", first.title())
+        }
         tied if tied > first.members.len() => {
             format!(
                 "{} tie as the likeliest, starting with {}.",
@@ -71,9 +74,9 @@ fn sureness(digest: &Digest, first: &Entry) -> String {
     let chance = match first.members.len() {
         1 => format!("{} that it caused a failure", percent(first.score)),
         _ => format!(
-            "{} that one of them caused a failure, {} each",
-            percent(first.total()),
-            percent(first.score)
+            "{} each, so up to {} that one of them caused a failure",
+            percent(first.score),
+            percent(first.total())
         ),
     };
     match digest.entries.get(1) {
@@ -84,11 +87,11 @@ fn sureness(digest: &Digest, first: &Entry) -> String {
 
 pub(super) fn evidence(digest: &Digest, entry: &Entry) -> String {
     let (through, total, member) = (entry.tally, digest.total, &entry.members[0]);
-    let passing = count(total.passed, &format!("passing {}", digest.runs.noun()));
+    let run = digest.runs.noun();
     let subject = if entry.members.len() > 1 { "They" } else { "It" };
     let mut text = format!(
-        "{subject} ran in {} of {} failing and {} of {passing}",
-        through.failed, total.failed, through.passed
+        "{subject} ran in {} of {} failing and {} of {} passing {run}s",
+        through.failed, total.failed, through.passed, total.passed
     );
     let state = member.is_modelled.then_some("judged by its state in each, against past feedback");
     for reason in member.reasons.iter().copied().chain(state) {

@@ -94,7 +94,11 @@ pub(super) fn diagnoses(diagnoses: &[Candidate]) -> Option<Section> {
     let section = Section::new("Diagnoses")
         .legend("Each row explains the failures by itself: the chance is that exactly these are at fault.")
         .table(table);
-    Some(if diagnoses.iter().take(SHOWN).any(is_several) { section } else { section.page_only() })
+    let is_notable = |diagnosis: &Candidate| {
+        is_several(diagnosis)
+            && (diagnosis.probability >= 0.1 || *diagnosis.components == diagnoses[0].components)
+    };
+    Some(if diagnoses.iter().take(SHOWN).any(is_notable) { section } else { section.page_only() })
 }
 
 pub(super) fn unrelated(names: &[String], runs: RunKind) -> Option<Section> {

@@ -104,6 +104,8 @@ pub(super) struct Digest {
     pub(super) suspected: usize,
     /// The components that share the first rank.
     pub(super) tied: usize,
+    /// Whether no suspect is likely, and most failures are put down to something else.
+    pub(super) is_mostly_unexplained: bool,
     /// The likeliest diagnoses, each with the titles of its suspects.
     pub(super) explanations: Vec<Candidate>,
     pub(super) sources: Sources,
@@ -185,7 +187,7 @@ fn components(case: &Case, entries: &[Entry], top: usize) -> Vec<Component> {
 
 impl Digest {
     fn new(case: &Case, top: Option<usize>) -> Self {
-        let suspects = &case.ranking.suspects;
+        let (suspects, total) = (&case.ranking.suspects, case.spectrum.total());
         let suspected =
             suspects.iter().take_while(|suspect| suspect.tally.failed > 0 && suspect.score > 0.0);
         let mut shortlister = Shortlister::new(case);
@@ -204,13 +206,15 @@ impl Digest {
         Self {
             method: case.method,
             runs: case.runs,
-            total: case.spectrum.total(),
+            total,
             top,
             suspected: suspected.clone().map(|suspect| suspect.components.len()).sum(),
             tied: suspected
                 .take_while(|suspect| suspect.rank == 1)
                 .map(|suspect| suspect.components.len())
                 .sum(),
+            is_mostly_unexplained: 2 * case.ranking.unrelated_runs.len() > total.failed
+                && entries.first().is_some_and(|first| first.total() < 0.2),
             explanations,
             entries,
             sources: shortlister.sources,

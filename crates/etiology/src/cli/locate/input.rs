@@ -39,17 +39,17 @@ enum Kind {
 }
 
 impl Kind {
-    fn of(path: &Path) -> Result<Self, Error> {
+    fn of(path: &Path, expects_traces: bool) -> Result<Self, Error> {
         path.metadata().map_err(|error| Error::io(path, error))?;
         let name = text::plain_name(path);
         Ok(match path {
             _ if gzoltar::recognises(path) => Self::Gzoltar,
             _ if spans::recognize(path) => Self::Spans,
             _ if coverage::recognises(path) => Self::Coverage,
+            _ if states::recognises(path) => Self::States,
             // What is left is read as the likeliest kind, whose reader says what is wrong with it.
-            _ if states::recognises(path) || name.ends_with(".csv") || name.ends_with(".tsv") => {
-                Self::States
-            }
+            _ if expects_traces => Self::Spans,
+            _ if name.ends_with(".csv") || name.ends_with(".tsv") => Self::States,
             _ => Self::Coverage,
         })
     }
@@ -71,7 +71,8 @@ impl InputArgs {
 
     /// Reads `paths`, which are at least one and all of one kind, as parts of one recording.
     pub(crate) fn load(&self, paths: &[PathBuf]) -> anyhow::Result<Input> {
-        let kinds: Vec<Kind> = paths.iter().map(|path| Kind::of(path)).try_collect()?;
+        let kinds: Vec<Kind> =
+            paths.iter().map(|path| Kind::of(path, self.traces.any_given())).try_collect()?;
         let kind = *kinds.first().ok_or_else(|| usage("give an INPUT"))?;
         if let Some((path, other)) = paths.iter().zip(kinds).find(|(_, other)| *other != kind) {
             let (first, path) = (paths[0].display(), path.display());
