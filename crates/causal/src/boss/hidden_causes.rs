@@ -9,8 +9,9 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::cpdag;
 use crate::fci::{Orientation, Separators};
-use crate::{Admg, IndependenceTest, Knowledge, Mark, Pag};
+use crate::{Admg, EdgeKind, IndependenceTest, Knowledge, Mark, Pag};
 
 /// How many sets of colliders are tried for an edge, the smallest first.
 const MAX_SETS: usize = 64;
@@ -29,7 +30,11 @@ pub(super) fn pag(
         .map(|edge| (edge.from, edge.to))
         .filter(|&(x, y)| !knowledge.requires(x, y))
         .collect_vec();
-    let search = Search { dag, skeleton: &skeleton, test, alpha, knowledge };
+    let class = cpdag::of(dag, &knowledge.with_linked_objectives());
+    let mut compelled = Admg::new(dag.variables());
+    (class.edges().filter(|edge| edge.kind == EdgeKind::Directed))
+        .for_each(|edge| compelled.add_acyclic(edge.from, edge.to));
+    let search = Search { dag, compelled, skeleton: &skeleton, test, alpha, knowledge };
     let extra: Vec<_> =
         edges.par_iter().filter_map(|&(x, y)| Some((x, y, search.separator(x, y)?))).collect();
     for (x, y, given) in extra {
@@ -41,6 +46,8 @@ pub(super) fn pag(
 
 struct Search<'a> {
     dag: &'a Admg,
+    /// The edges whose direction all equivalent DAGs share.
+    compelled: Admg,
     skeleton: &'a Pag,
     test: &'a dyn IndependenceTest,
     alpha: f64,
@@ -52,8 +59,9 @@ impl Search<'_> {
     fn separator(&self, x: usize, y: usize) -> Option<Vec<usize>> {
         let others = || self.dag.parents(y).iter().copied().filter(|&parent| parent != x);
         others().next()?;
-        let below_x = self.dag.descendants(&[x]);
-        let suspects = others().filter(|&a| below_x[a] && !self.knowledge.requires(a, y));
+        let (below_x, above_x) = (self.dag.descendants(&[x]), self.compelled.ancestors(&[x]));
+        let may_follow_x = |a: usize| below_x[a] || (self.skeleton.adjacent(a, x) && !above_x[a]);
+        let suspects = others().filter(|&a| may_follow_x(a) && !self.knowledge.requires(a, y));
         let separating = suspects.powerset().skip(1).take(MAX_SETS).filter_map(|colliders| {
             let given = others().filter(|parent| !colliders.contains(parent)).collect_vec();
             let p = self.test.p_value(x, y, &given).filter(|&p| p > self.alpha)?;
@@ -64,13 +72,13 @@ impl Search<'_> {
 
     /// Whether the `colliders` could be no causes of `y`, whose parents would then be `given`.
     fn are_colliders(&self, colliders: &[usize], y: usize, given: &[usize]) -> bool {
-        let above_y = self.dag.ancestors(given);
+        let above_y = self.compelled.ancestors(given);
         let reaches_y = |&parent: &usize| {
             !self.skeleton.adjacent(parent, y)
                 && self.test.p_value(parent, y, given).is_some_and(|p| p < self.alpha / 10.0)
         };
         colliders.iter().all(|&collider| {
-            !above_y[collider] && !self.dag.parents(collider).iter().any(reaches_y)
+            !above_y[collider] && !self.compelled.parents(collider).iter().any(reaches_y)
         })
     }
 }

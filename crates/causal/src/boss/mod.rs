@@ -37,18 +37,21 @@ use crate::{Admg, Bound, Error, IndependenceTest, Knowledge, LocalScore, Searche
 pub struct Boss {
     seed: u64,
     effort: usize,
-    starts: Option<usize>,
+    hurried: bool,
 }
 
 impl Default for Boss {
     fn default() -> Self {
-        Self { seed: 0, effort: DEFAULT_EFFORT, starts: None }
+        Self { seed: 0, effort: DEFAULT_EFFORT, hurried: false }
     }
 }
 
 pub(crate) const DEFAULT_EFFORT: usize = 2_000_000_000;
+const EFFORT_PER_PAIR: usize = 2000;
 /// A small search starts afresh until it has placed about this many variables.
 const STARTED_VARIABLES: usize = 150;
+/// Restarts and reversals, which BOSS can do without, get the effort divided by this.
+const POLISH_SHARE: usize = 10;
 const MAX_STARTS: usize = 6;
 
 impl Boss {
@@ -63,14 +66,14 @@ impl Boss {
     }
 
     /// Sets the bound on the search, in about as many multiplications as [`Bic`](crate::Bic) needs.
-    /// It grows with the square of the variables, as a sparse search does, and doubles at 1,400.
+    /// Each pair of variables adds 2,000, which a sparse search needs.
     pub fn effort(self, effort: usize) -> Self {
         Self { effort, ..self }
     }
 
-    /// Starts from one random order only, however few the variables.
-    pub(crate) fn single_start(self) -> Self {
-        Self { starts: Some(1), ..self }
+    /// Starts from one random order only, and polishes it less.
+    pub(crate) fn hurried(self) -> Self {
+        Self { hurried: true, ..self }
     }
 
     /// Finds the best class of equivalent DAGs, assuming that no cause is hidden. An edge is `---`
@@ -122,23 +125,24 @@ impl Boss {
     ) -> Result<(Admg, Vec<Bound>), Error> {
         knowledge.expect_variables(score.variables())?;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.seed);
-        let effort = self.effort.saturating_add(self.effort / 2_000_000 * score.variables().pow(2));
+        let count = score.variables();
+        let effort = self.effort.saturating_add(EFFORT_PER_PAIR * count * count);
+        let polish = effort / if self.hurried { 10 * POLISH_SHARE } else { POLISH_SHARE };
+        let starts =
+            if self.hurried { 1 } else { (STARTED_VARIABLES / count.max(1)).clamp(1, MAX_STARTS) };
         let mut order = Order::new(score, knowledge, effort);
         let mut best: Option<(f64, Admg)> = None;
-        for _ in 0..self
-            .starts
-            .unwrap_or((STARTED_VARIABLES / score.variables().max(1)).clamp(1, MAX_STARTS))
-        {
+        for _ in 0..starts {
             order.restart(first_sequence(knowledge, &mut rng)?);
-            climb(&mut order, &mut rng);
+            climb(&mut order, polish, &mut rng);
             if best.as_ref().is_none_or(|(total, _)| order.total() > total + TOLERANCE) {
                 best = Some((order.total(), order.dag()));
             }
-            if order.is_out_of_work() {
+            if order.work() >= polish {
                 break;
             }
         }
-        let bounded = order.is_out_of_work() || order.has_full_family();
+        let bounded = order.is_out_of_work() || order.has_cut_family();
         Ok((
             best.map_or_else(|| order.dag(), |(_, dag)| dag),
             bounded.then_some(Bound::Order).into_iter().collect(),
@@ -146,18 +150,20 @@ impl Boss {
     }
 }
 
-/// Improves the order until no slide, no new parent and no reversal of an edge helps.
-fn climb(order: &mut Order, rng: &mut Xoshiro256PlusPlus) {
+/// Improves the order until no slide and no new parent helps, and then until no reversal of an edge
+/// does either, as long as that takes no more than the work so far plus `polish`.
+fn climb(order: &mut Order, polish: usize, rng: &mut Xoshiro256PlusPlus) {
+    let mut limit = None;
     while !order.is_out_of_work() {
         order.settle();
         if !order.regrow() {
+            let limit = *limit.get_or_insert(order.work().saturating_mul(2).saturating_add(polish));
             let mut edges: Vec<_> = order.edges().collect();
             edges.shuffle(rng);
-            let improved = edges
-                .into_iter()
-                .filter(|&(parent, child)| order.try_reversal(parent, child))
-                .count();
-            if improved == 0 && !order.regrow() {
+            let improving = edges.into_iter().filter(|&(parent, child)| {
+                order.work() < limit && order.try_reversal(parent, child)
+            });
+            if improving.count() == 0 && !order.regrow() {
                 return;
             }
         }

@@ -82,9 +82,12 @@ impl<'a> Order<'a> {
     /// Lets every variable choose among all its predecessors. Returns whether any did better.
     pub(super) fn regrow(&mut self) -> bool {
         let (places, families, family_of) = (&self.places, &self.families, &self.family_of);
+        let effort = self.effort / places.len().max(1);
         let grow = |(node, tree): (usize, &mut Tree)| {
-            let (grown, old) =
-                (tree.family(|other| places[other] < places[node]), &families[family_of[node]]);
+            let (grown, old) = (
+                tree.family(|other| places[other] < places[node], effort),
+                &families[family_of[node]],
+            );
             (old.score == f64::NEG_INFINITY
                 || grown.parents.iter().any(|parent| !old.parents.contains(parent)))
             .then(|| (node, grown.clone()))
@@ -155,11 +158,13 @@ impl<'a> Order<'a> {
         best.0
     }
 
-    /// Reverses the edge between `node`, whose family is `own`, and `passed`, unless it is required.
+    /// Reverses the edge between `node`, whose family is `own`, and `passed`, unless it is required
+    /// or a family is full.
     fn step(&mut self, node: usize, own: Id, passed: usize, forwards: bool) -> Option<Step> {
         let (first, second) = if forwards { (node, passed) } else { (passed, node) };
-        (!self.knowledge.requires(first, second)).then(|| {
-            let sources = [own, self.family_of[passed]];
+        let sources = [own, self.family_of[passed]];
+        let full = sources.iter().any(|&id| self.families[id].parents.len() >= MAX_PARENTS);
+        (!full && !self.knowledge.requires(first, second)).then(|| {
             let of_first = self.families.select(first, sources, Some(second), first);
             let of_second = self.families.select(second, sources, None, first);
             let (own, of_passed) =
@@ -287,11 +292,16 @@ impl<'a> Order<'a> {
         self.family_of.iter().map(|&id| self.families[id].score).sum()
     }
 
+    pub(super) fn work(&self) -> usize {
+        self.families.work
+    }
+
     pub(super) fn is_out_of_work(&self) -> bool {
         self.families.work >= self.effort
     }
 
-    pub(super) fn has_full_family(&self) -> bool {
-        self.family_of.iter().any(|&id| self.families[id].parents.len() >= MAX_PARENTS)
+    pub(super) fn has_cut_family(&self) -> bool {
+        self.trees.iter().any(|tree| tree.cut)
+            || self.family_of.iter().any(|&id| self.families[id].parents.len() >= MAX_PARENTS)
     }
 }

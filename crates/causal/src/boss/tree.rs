@@ -19,6 +19,8 @@ pub(super) struct Tree<'a> {
     nodes: Vec<Node>,
     /// About how many multiplications a linear score has spent here.
     pub(super) work: usize,
+    /// Whether the last growth was stopped for lack of effort.
+    pub(super) cut: bool,
 }
 
 impl<'a> Tree<'a> {
@@ -28,11 +30,12 @@ impl<'a> Tree<'a> {
         required: Vec<usize>,
         candidates: Vec<u32>,
     ) -> Self {
-        Self { score, target, required, candidates, nodes: Vec::new(), work: 0 }
+        Self { score, target, required, candidates, nodes: Vec::new(), work: 0, cut: false }
     }
 
     /// The parents that growing and then shrinking chooses among the `available` candidates.
-    pub(super) fn family(&mut self, available: impl Fn(usize) -> bool) -> &Family {
+    pub(super) fn family(&mut self, available: impl Fn(usize) -> bool, effort: usize) -> &Family {
+        self.cut = false;
         if self.nodes.is_empty() {
             self.add_node(self.required.clone());
         }
@@ -40,6 +43,10 @@ impl<'a> Tree<'a> {
         while let Some(index) =
             self.nodes[at].branches.iter().position(|&(next, _)| available(next as usize))
         {
+            self.cut = self.work > effort;
+            if self.cut {
+                break;
+            }
             let (next, child) = self.nodes[at].branches[index];
             let child = child.unwrap_or_else(|| {
                 self.add_node([&self.nodes[at].grown[..], &[next as usize]].concat())

@@ -4,10 +4,10 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use super::Discovery;
 use super::evidence::Evidence;
+use super::{Discovery, Method, Test};
 use crate::sample::Configurations;
-use crate::{Edge, Error, Knowledge, Pag};
+use crate::{Bound, Edge, Error, Knowledge, Pag, Searched};
 
 /// With fewer configurations than this, a draw of whole configurations would often lose a level
 /// of some option, so rows are drawn within each.
@@ -21,6 +21,28 @@ pub struct Frequency {
     pub adjacent: f64,
     /// The share in which it has the same marks too.
     pub identical: f64,
+}
+
+impl Discovery {
+    /// How many resamples take about a second at most, after a search that `found` this in rows
+    /// that were, or were not, read as `counts`.
+    pub(super) fn quick_resamples(&self, found: &Searched, rows: usize, counts: bool) -> usize {
+        let variables = found.graph.variables();
+        let small = match self.method {
+            _ if self.test == Test::FisherExact => false,
+            _ if counts => variables * variables * rows <= 3_000_000,
+            Method::Notears => variables <= 25,
+            Method::Fci | Method::Cadet => variables <= 50,
+            Method::BossFci | Method::Boss => variables <= 80,
+        };
+        let dense = found.bounds.iter().any(|&bound| bound != Bound::PossibleDsep);
+        match found.graph.edges().count() * if counts { 4 } else { 1 } {
+            _ if !small || dense || variables * rows > 500_000 => 0,
+            ..=130 => 50,
+            131..=300 => 20,
+            _ => 0,
+        }
+    }
 }
 
 /// The frequency of each edge of `graph`.

@@ -60,19 +60,21 @@ impl Evidence<'_> {
         let categories = self.categories.clone().map(Categories::merged);
         let (score, test): (Box<dyn LocalScore>, Box<dyn IndependenceTest>) =
             match (&categories, settings.test) {
-                (Some(data), Test::FisherExact) => {
-                    (Box::new(Bdeu::new(data)), Box::new(FisherExact::new(data)))
-                }
+                (Some(data), Test::FisherExact) => (
+                    Box::new(Bdeu::new(data)),
+                    Box::new(FisherExact::new(data).steps(exact_steps(data.rows()))),
+                ),
                 (Some(data), _) => (Box::new(Bdeu::new(data)), Box::new(GSquared::new(data))),
                 (None, _) => (
                     Box::new(Bic::new(&self.correlations)),
                     Box::new(FisherZ::new(&self.correlations)),
                 ),
             };
-        // Counting passes over the rows for every test or score; a regression does not.
-        let cost = categories.as_ref().map_or(1, |data| 10 + data.rows() / 100);
+        // What one test or score costs, if a regression on single numbers costs 1.
+        let width = self.correlations.matrix().nrows() / knowledge.variables().max(1);
+        let cost = categories.as_ref().map_or(width.max(1).pow(2), |data| 10 + data.rows() / 100);
         let boss = Boss::new().seed(settings.seed).effort(DEFAULT_EFFORT / cost.min(100));
-        let boss = if self.drawn.is_some() { boss.single_start() } else { boss };
+        let boss = if self.drawn.is_some() { boss.hurried() } else { boss };
         let exact = if settings.test == Test::FisherExact { 10 } else { 1 };
         let fci = Fci::new().alpha(settings.alpha).effort(Some(1_000_000 / cost.min(100) / exact));
         let arrows = |dag: &Admg| dag.edges().map(|edge| (edge.from, edge.to)).collect_vec();
@@ -128,6 +130,12 @@ impl Evidence<'_> {
             notears::rounded(&square(&self.correlations, &|_| 1.0))
         }
     }
+}
+
+/// The steps allowed for one exact test. Many rows need more than any search can spend, and gain
+/// little over G², so they give up sooner.
+fn exact_steps(rows: usize) -> usize {
+    if rows <= 100 { 200_000 } else { 10_000 }
 }
 
 /// Proposes every edge both ways, so that an open one is directed if it can be.

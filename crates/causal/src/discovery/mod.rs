@@ -20,8 +20,6 @@ use crate::{Error, Knowledge};
 
 const MAX_COLUMNS: usize = 20_000;
 const MAX_RESAMPLES: usize = 10_000;
-/// The resamples of an automatic bootstrap.
-const RESAMPLES: usize = 50;
 
 /// A way to search for the graph.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -119,8 +117,8 @@ impl Discovery {
         Self { seed, ..self }
     }
 
-    /// Sets the number of bootstrap resamples. `None` takes 50 if the table is small enough for
-    /// that to be quick, and otherwise none.
+    /// Sets the number of bootstrap resamples. `None` takes 50 or 20 if the table and the graph are
+    /// small enough for that to be quick, and otherwise none.
     pub fn resamples(self, resamples: Option<usize>) -> Self {
         Self { resamples, ..self }
     }
@@ -163,17 +161,6 @@ impl Discovery {
             .chain(found.notes)
             .collect();
         Ok(found)
-    }
-
-    /// The resamples to take of a table that is, or is not, read as `counts`.
-    fn resamples_for(&self, variables: usize, rows: usize, counts: bool) -> usize {
-        let quick = match self.method {
-            _ if counts => variables * variables * rows <= 500_000,
-            Method::Notears => variables <= 12,
-            Method::Fci | Method::Cadet => variables <= 30,
-            Method::BossFci | Method::Boss => variables <= 80,
-        };
-        self.resamples.unwrap_or(if quick && variables * rows <= 200_000 { RESAMPLES } else { 0 })
     }
 }
 

@@ -25,7 +25,7 @@ pub enum Reason {
     MostlyMissing,
     /// It says the same as the named column, which is kept.
     CopyOf(String),
-    /// It is a linear function of the named columns, which are kept.
+    /// It is a linear function of the named columns.
     FunctionOf(Vec<String>),
 }
 

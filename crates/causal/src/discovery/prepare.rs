@@ -1,5 +1,7 @@
 //! Reads the screened columns in the way that suits them, and searches.
 
+use std::cell::LazyCell;
+
 use etiology_table::Kind;
 use itertools::Itertools;
 
@@ -61,7 +63,10 @@ impl Discovery {
             test => test != Test::FisherZ,
         };
         let mut categories = counts.then(|| Categories::of_variables(variables)).transpose()?;
-        let plain = Features::plain(variables)?;
+        let options =
+            (0..variables.len()).filter(|&variable| knowledge.is_option(variable)).collect_vec();
+        let regresses = !counts || self.method == Method::Cadet || !options.is_empty();
+        let plain = Features::plain(if regresses { variables } else { &[] })?;
         let mut features = plain.clone();
         let mut correlations = Correlations::of_features(&features, None);
         let mut redundancy = Redundancy::new(variables, knowledge);
@@ -73,11 +78,9 @@ impl Discovery {
             return Ok(Err(redundancy.removed));
         }
 
-        let options =
-            (0..variables.len()).filter(|&variable| knowledge.is_option(variable)).collect_vec();
-        let groups = Configurations::new(variables, &options);
+        let groups = LazyCell::new(|| Configurations::new(variables, &options));
         let reshapes = self.test == Test::Auto && !counts && self.method != Method::Notears;
-        let ranked = reshapes && !fit_shapes(&mut features, variables, &groups.rows).is_empty();
+        let ranked = reshapes && !fit_shapes(&mut features, variables, || &groups.rows).is_empty();
         if ranked {
             correlations = Correlations::of_features(&features, None);
             redundancy.find_linear(&correlations);
@@ -94,10 +97,8 @@ impl Discovery {
         let evidence =
             Evidence { features: &features, plain: &plain, drawn: None, correlations, categories };
         let (found, admg) = evidence.search(self, knowledge)?;
-        let resamples = match self.resamples {
-            None if found.bounds.iter().any(|bound| *bound != crate::Bound::PossibleDsep) => 0,
-            _ => self.resamples_for(variables.len(), rows, counts),
-        };
+        let resamples =
+            self.resamples.unwrap_or_else(|| self.quick_resamples(&found, rows, counts));
         let frequencies = match resamples {
             0 => Vec::new(),
             _ => bootstrap::frequencies(
@@ -136,7 +137,7 @@ impl Discovery {
                 Model::Linear
             },
             rows,
-            configurations: repeated.then_some(groups.len()),
+            configurations: repeated.then(|| groups.len()),
         }))
     }
 }

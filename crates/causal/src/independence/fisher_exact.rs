@@ -25,9 +25,9 @@ pub struct FisherExact<'a> {
 }
 
 impl<'a> FisherExact<'a> {
-    /// The test on these categories, with 20,000 steps for each question.
+    /// The test on these categories, with 20 million steps for each question.
     pub fn new(data: &'a Categories) -> Self {
-        Self { data, steps: 20_000 }
+        Self { data, steps: 20_000_000 }
     }
 
     /// Sets the steps allowed for each question.

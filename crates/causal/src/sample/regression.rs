@@ -1,71 +1,108 @@
 //! A regression from which regressors can be dropped cheaply.
 
+use std::ops::Range;
+
+use pulp::Arch;
+
 use super::{Correlations, EXACT_FIT};
 
-/// The inverse correlation matrix of a target, which comes first, and its regressors. Each of
-/// them has one feature.
+/// The inverse correlation matrix of a target's features, which come first, and its regressors'.
 pub(crate) struct Regression {
+    /// Row by row, with one more row as scratch space.
     inverse: Vec<f64>,
-    stride: usize,
     size: usize,
+    target: usize,
+    /// Where each regressor's features are.
+    blocks: Vec<Range<usize>>,
+    scratch: Vec<f64>,
 }
 
 impl Regression {
     /// The regression, unless the variables are collinear.
     pub(crate) fn new(data: &Correlations, target: usize, regressors: &[usize]) -> Option<Self> {
-        let size = regressors.len() + 1;
-        let features =
-            || [target].into_iter().chain(regressors.iter().copied()).map(|v| data.block(v).start);
-        // One spare row holds the pivot's while the others are updated.
+        let size = data.block(target).len() + data.width(regressors);
+        let mut features = Vec::with_capacity(size);
+        features.extend(data.block(target));
+        let place = |&regressor: &usize| {
+            let start = features.len();
+            features.extend(data.block(regressor));
+            start..features.len()
+        };
+        let blocks = regressors.iter().map(place).collect();
         let mut inverse = Vec::with_capacity(size * (size + 1));
-        features().map(|a| data.row(a)).for_each(|row| inverse.extend(features().map(|b| row[b])));
+        for row in features.iter().map(|&feature| data.row(feature)) {
+            inverse.extend(features.iter().map(|&feature| row[feature]));
+        }
         inverse.resize(size * (size + 1), 0.0);
-        let mut this = Self { inverse, stride: size, size };
         // Gauss-Jordan elimination in place, the target last.
-        for pivot in (0..size).rev() {
-            if this.cell(pivot, pivot) <= EXACT_FIT {
-                return None;
+        Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for pivot in (0..size).rev() {
+                    (inverse[pivot * size + pivot] > EXACT_FIT).then_some(())?;
+                    exchange(&mut inverse, size, pivot);
+                }
+                Some(())
+            },
+        )?;
+        Some(Self { inverse, size, target: data.block(target).len(), blocks, scratch: Vec::new() })
+    }
+
+    /// The determinant of the inverse of the target's residual covariance.
+    pub(crate) fn precision(&mut self) -> f64 {
+        self.precision_after(0..0)
+    }
+
+    /// The same without one regressor.
+    pub(crate) fn precision_without(&mut self, regressor: usize) -> f64 {
+        self.precision_after(self.blocks[regressor].clone())
+    }
+
+    fn precision_after(&mut self, dropped: Range<usize>) -> f64 {
+        let cell = |row: usize, column: usize| self.inverse[row * self.size + column];
+        if self.target == 1 && dropped.len() == 1 {
+            return cell(0, 0)
+                - cell(0, dropped.start).powi(2) / cell(dropped.start, dropped.start);
+        }
+        let (members, size) = (dropped.clone().chain(0..self.target), dropped.len() + self.target);
+        let small = &mut self.scratch;
+        small.clear();
+        members
+            .clone()
+            .for_each(|row| members.clone().for_each(|column| small.push(cell(row, column))));
+        for pivot in 0..size {
+            for row in pivot + 1..size {
+                let factor = small[row * size + pivot] / small[pivot * size + pivot];
+                (pivot + 1..=row).for_each(|column| {
+                    small[row * size + column] -= factor * small[column * size + pivot]
+                });
             }
-            this.exchange(pivot);
         }
-        Some(this)
-    }
-
-    fn cell(&self, row: usize, column: usize) -> f64 {
-        self.inverse[row * self.stride + column]
-    }
-
-    fn exchange(&mut self, pivot: usize) {
-        let (stride, size, reciprocal) = (self.stride, self.size, self.cell(pivot, pivot).recip());
-        let (rows, spare) = self.inverse.split_at_mut(stride * stride);
-        rows[pivot * stride + pivot] = 1.0;
-        spare
-            .iter_mut()
-            .zip(&rows[pivot * stride..][..size])
-            .for_each(|(spare, cell)| *spare = cell * reciprocal);
-        for row in rows.chunks_exact_mut(stride).take(size) {
-            let factor = std::mem::take(&mut row[pivot]);
-            row.iter_mut().zip(&spare[..size]).for_each(|(cell, spare)| *cell -= factor * spare);
-        }
-        rows[pivot * stride..][..stride].copy_from_slice(spare);
-    }
-
-    pub(crate) fn residual_variance(&self) -> f64 {
-        self.cell(0, 0).recip()
-    }
-
-    /// The share by which the residual variance would grow without one regressor.
-    pub(crate) fn growth_without(&self, regressor: usize) -> f64 {
-        let shared = self.cell(0, regressor + 1).powi(2);
-        shared / (self.cell(0, 0) * self.cell(regressor + 1, regressor + 1) - shared).max(0.0)
+        (dropped.len()..size).map(|pivot| small[pivot * size + pivot]).product()
     }
 
     /// Drops a regressor. The last takes its number.
     pub(crate) fn swap_remove(&mut self, regressor: usize) {
-        let (gone, last, stride) = (regressor + 1, self.size - 1, self.stride);
-        self.exchange(gone);
-        self.inverse.copy_within(last * stride..(last + 1) * stride, gone * stride);
-        self.inverse.chunks_exact_mut(stride).take(last).for_each(|row| row[gone] = row[last]);
-        self.size = last;
+        self.blocks
+            .swap_remove(regressor)
+            .for_each(|pivot| exchange(&mut self.inverse, self.size, pivot));
     }
+}
+
+/// Exchanges one variable between the two sides of a linear system. What remains of the other rows
+/// and columns is the pivot's Schur complement.
+#[inline(always)]
+fn exchange(matrix: &mut [f64], size: usize, pivot: usize) {
+    let (rows, spare) = matrix.split_at_mut(size * size);
+    let reciprocal = std::mem::replace(&mut rows[pivot * size + pivot], 1.0).recip();
+    let (spare, start) = (&mut spare[..size], pivot * size);
+    spare.copy_from_slice(&rows[start..start + size]);
+    spare.iter_mut().for_each(|cell| *cell *= reciprocal);
+    for row in rows.chunks_exact_mut(size) {
+        let factor = std::mem::take(&mut row[pivot]);
+        for column in 0..size {
+            row[column] -= factor * spare[column];
+        }
+    }
+    rows[start..start + size].copy_from_slice(spare);
 }

@@ -24,10 +24,10 @@ const DEGREE: usize = 3;
 /// Gaussian become normal scores (Liu, Lafferty and Wasserman 2009), which undoes heavy tails and
 /// monotone distortions, unless the columns predict each other better as they are: ranks would
 /// bend a relation that is linear with skewed noise. `order` lists the rows canonically.
-pub(crate) fn fit_shapes(
+pub(crate) fn fit_shapes<'a>(
     features: &mut Features,
     variables: &[Variable],
-    order: &[usize],
+    order: impl FnOnce() -> &'a [usize],
 ) -> Vec<usize> {
     let mut changed = Vec::new();
     let mut abnormal = Vec::new();
@@ -47,6 +47,7 @@ pub(crate) fn fit_shapes(
     if abnormal.is_empty() {
         return changed;
     }
+    let order = order();
     let rows: Vec<usize> =
         order.iter().copied().step_by(order.len().div_ceil(COMPARED_ROWS)).collect();
     let sample = |block: &Vec<Feature>| {

@@ -1,12 +1,15 @@
 //! The Bayesian information criterion of a linear model.
 
 use super::stepwise::grow_and_shrink;
-use super::{Family, LocalScore, MAX_PARENTS, edge_surprise};
+use super::{Family, LocalScore, edge_surprise};
 use crate::Correlations;
 use crate::sample::{EXACT_FIT, Regression, Residuals};
 
 /// A regression needs this many rows for each coefficient, so that it cannot fit by chance.
 const ROWS_PER_COEFFICIENT: usize = 4;
+
+/// Backward elimination inverts a matrix of this many features at most.
+const MAX_INVERTED: usize = 256;
 
 /// The extended BIC of a linear Gaussian model, for numeric and mixed tables. Categories enter as
 /// indicators (Andrews, Ramsey and Cooper 2019). Equivalent DAGs get equal scores.
@@ -105,33 +108,33 @@ impl LocalScore for Bic<'_> {
 
     /// Backward elimination, which unlike growth finds parents whose effects cancel.
     fn select(&self, target: usize, pool: &[usize], required: usize) -> Family {
-        let simple = self.data.width(pool) + self.data.block(target).len() == pool.len() + 1;
-        let fits = simple && pool.len() <= self.room(target).min(MAX_PARENTS);
+        let width = self.data.width(pool);
+        let fits =
+            width <= self.room(target) && width + self.data.block(target).len() <= MAX_INVERTED;
         let Some(mut fit) = fits.then(|| Regression::new(self.data, target, pool)).flatten() else {
             return grow_and_shrink(self, target, pool, required);
         };
         let mut parents = pool.to_vec();
         loop {
-            let share =
-                |index: usize| fit.growth_without(index) / self.penalty(target, parents[index]);
-            let weakest = (required..parents.len())
-                .map(|index| (share(index), index))
-                .min_by(|a, b| a.0.total_cmp(&b.0));
-            match weakest {
-                Some((_, index))
-                    if self.half_rows * fit.growth_without(index).ln_1p()
-                        < self.penalty(target, parents[index]) =>
-                {
-                    fit.swap_remove(index);
-                    parents.swap_remove(index);
-                }
-                _ => {
-                    return Family {
-                        score: self.penalised(target, &parents, fit.residual_variance().ln()),
-                        parents,
-                    };
+            let precision = fit.precision();
+            let mut weakest = (0.0, None);
+            for (index, &parent) in parents.iter().enumerate().skip(required) {
+                let (share, penalty) =
+                    (fit.precision_without(index) / precision, self.penalty(target, parent));
+                // Since ln t ≤ t − 1, most parents are kept without a logarithm.
+                if penalty + self.half_rows * (share - 1.0) > weakest.0 {
+                    let gain = penalty + self.half_rows * share.ln();
+                    weakest = if gain > weakest.0 { (gain, Some(index)) } else { weakest };
                 }
             }
+            let Some(index) = weakest.1 else {
+                return Family {
+                    score: self.penalised(target, &parents, -precision.ln()),
+                    parents,
+                };
+            };
+            fit.swap_remove(index);
+            parents.swap_remove(index);
         }
     }
 }

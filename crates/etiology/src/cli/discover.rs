@@ -42,7 +42,7 @@ pub(crate) struct Args {
     /// Let NOTEARS see the columns in their own units
     #[arg(long)]
     raw_scale: bool,
-    /// Resamples that measure how sure each edge is [default: 50 if that is quick, else 0]
+    /// Resamples that measure how sure each edge is [default: up to 50, if that is quick]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=10_000))]
     bootstrap: Option<u16>,
     /// Estimate how far FROM moves TO [default: each option on each objective]

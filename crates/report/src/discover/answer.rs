@@ -113,7 +113,7 @@ impl DiscoverView {
             .configurations
             .map_or(String::new(), |groups| format!(" of {}", count(groups, "configuration")));
         format!(
-            "No other columns explain a link away. From {model} in {}{repeats}, by {method}.",
+            "Two columns are linked where the others do not explain why they vary together. From {model} in {}{repeats}, by {method}.",
             count(self.rows, "row")
         )
     }

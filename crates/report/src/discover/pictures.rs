@@ -13,15 +13,16 @@ use crate::Section;
 use crate::picture::{self, Graph, Node, Shape};
 use crate::wording::{count, percent};
 
-/// A picture with more columns or links than these needs scrolling and tracing.
-const LEGIBLE_COLUMNS: usize = 20;
-const LEGIBLE_LINKS: usize = 40;
+/// The core of a graph has this many columns and links. A graph up to half as large again is
+/// legible whole.
+const LEGIBLE_COLUMNS: usize = 18;
+const LEGIBLE_LINKS: usize = 30;
 /// A picture of more links than this shows nothing.
 const DRAWABLE_LINKS: usize = 400;
 
 impl DiscoverView {
     fn is_legible(&self) -> bool {
-        self.edges.len() <= LEGIBLE_LINKS
+        self.edges.len() <= 3 * LEGIBLE_LINKS / 2
             && ends(self.edges.iter()).len() <= 3 * LEGIBLE_COLUMNS / 2
     }
 
