@@ -80,15 +80,22 @@ def scale(etiology: Path, folder: Path) -> None:
         span.trace = "@@@@" + span.trace[4:]
     generate.write_csv(folder / "once.csv", spans)
     header, table = (folder / "once.csv").read_text(encoding="utf-8").split("\n", 1)
-    forms = {"csv": (header + "\n", table), "jsonl": ("", "".join(generate.otlp_lines(spans)))}
+    lines = list(generate.otlp_lines(spans))
+    batches = "".join(json.dumps(json.loads(line)["resourceSpans"][0]) + "," for line in lines)
+    forms = {
+        "csv": (header + "\n", table, ""),
+        "jsonl": ("", "".join(lines), ""),
+        "json": ('{"resourceSpans":[', batches, "{}]}"),
+    }
     rows = []
-    for suffix, (first, text) in forms.items():
+    for suffix, (first, text, last) in forms.items():
         for count in (1_000_000, 10_000_000):
             path = folder / f"spans.{suffix}"
             with path.open("w", encoding="utf-8") as file:
                 file.write(first)
                 for copy in range(-(-count // len(spans))):
                     file.write(text.replace("@@@@", f"{copy:04x}"))
+                file.write(last)
             run = timing.once([etiology, "locate", path, "--split-at", "+30m", "--json"])
             size = f"{path.stat().st_size / 1e9:.2f} GB"
             rows.append([suffix, f"{count:,}", size, run, f"{run.peak_bytes / 2**30:.2f} GiB"])
