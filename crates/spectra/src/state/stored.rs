@@ -22,9 +22,9 @@ enum Values<'a> {
     Categories(Vec<Option<Cow<'a, str>>>),
 }
 
-fn variables(states: &States) -> Vec<Variable<'_>> {
-    let values = |column| match column {
-        &Column::Numeric(ref numbers) => {
+fn variables<'a>(states: &'a States) -> Vec<Variable<'a>> {
+    let values = |column: &'a Column| match column {
+        Column::Numeric(numbers) => {
             Values::Numbers(numbers.iter().map(|&x| (!x.is_nan()).then_some(x)).collect())
         }
         Column::Categorical(categories) => {
