@@ -199,8 +199,9 @@ async fn interleaved_tasks_keep_their_transactions_apart_even_when_they_outlive_
         let work = async move {
             step(false).instrument(info_span!("step", number)).await;
             let late = step(number.is_multiple_of(3)).instrument(info_span!("step", number));
-            // Awaiting inside drops the span while this test's subscriber is still the default.
-            [tokio::spawn(async move { late.await }.with_current_subscriber())]
+            #[expect(clippy::redundant_async_block, reason = "drops the span under our subscriber")]
+            let late = async move { late.await };
+            [tokio::spawn(late.with_current_subscriber())]
         };
         work.instrument(info_span!("request", number)).await
     };
