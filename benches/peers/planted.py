@@ -43,7 +43,7 @@ SETS = {
         Package("cargo", "shlex", "1.3.0", "src/*.rs"),
         Package("cargo", "roxmltree", "0.20.0", "src/*.rs"),
         Package("pytest", "toolz", "1.0.0", "toolz/*.py"),
-        Package("pytest", "schema", "0.7.7", "schema/*.py"),
+        Package("pytest", "schema", "0.7.7", "schema.py"),
     ],
 }
 
@@ -54,7 +54,7 @@ SWAPS = [swap for a, b in PAIRS for swap in ((a, b), (b, a))] + [
     ("if not ", "if "),
     ("if !", "if "),
 ]
-RUST_TESTS = re.compile(r"^#\[(cfg\(test\)|test)\]", re.MULTILINE)
+RUST_TESTS = re.compile(r"^#\[cfg\(test\)\]\nmod |^#\[test\]", re.MULTILINE)
 NOT_CODE = re.compile(r'/\*.*?\*/|""".*?"""|//[^\n]*|# [^\n]*', re.DOTALL)
 
 

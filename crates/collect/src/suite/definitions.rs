@@ -1,7 +1,8 @@
-//! Lines that no test runs, though tests depend on them: constants, and Python's default arguments.
+//! Lines that a test depends on without running them: constants, Python's default arguments, and
+//! operators that cut their line short.
 //!
-//! They are evaluated by the compiler or on import, so coverage alone could never blame them. Here
-//! such a line counts as run whenever a line that uses it does.
+//! Coverage alone could never blame them. Here such a line counts as run whenever a line that
+//! depends on it does.
 
 use std::fs;
 use std::path::Path;
@@ -39,12 +40,23 @@ pub(super) fn tie(recording: &mut Recording, root: &Path) {
                 }
                 user = used.get(next).copied();
             }
+            if source.lines.get(at + 1).is_some_and(|next| starts_with_short_circuit(next)) {
+                used.push((index, at + 1));
+            }
             for (file, at) in used {
                 let definition = recording.line(sources[file].file, at as u32 + 1);
                 recording.tie(line, definition);
             }
         }
     }
+}
+
+/// An operator that starts a line is evaluated with its left operand, even when it cuts the right one
+/// short, and with it the line's own coverage.
+fn starts_with_short_circuit(line: &str) -> bool {
+    let word = line.split_whitespace().next();
+    // `|| {` and the like start a closure.
+    matches!(word, Some("&&" | "||" | "and" | "or")) && !line.ends_with(['{', ','])
 }
 
 /// The only constant of a name in the user's own file, or else in the project.
@@ -161,6 +173,11 @@ mod tests {
         let user = "const HOUR: u32 = 60 * MINUTE;\nconst DAY: u32 = 24 * HOUR;\n    hours * HOUR";
         let other = "pub static MINUTE: u32 = 60;\npub const HOUR: u32 = 1;";
         assert_eq!(blamed(&[("a.rs", user), ("b.rs", other)], 3), ["a.rs:1", "a.rs:3", "b.rs:1"]);
+    }
+
+    #[test]
+    fn a_left_operand_depends_on_the_operator_that_starts_the_next_line() {
+        assert_eq!(blamed(&[("a.rs", "if a\n    && b\n    && c\n{")], 1), ["a.rs:1", "a.rs:2"]);
     }
 
     #[test]

@@ -31,6 +31,7 @@ pub(super) fn read(path: &Path, contexts: &mut Contexts) -> Result<(), Error> {
 /// The test that a context belongs to: without the static context that coverage.py puts in front,
 /// or the phase that pytest-cov puts behind. The empty context, of imports, belongs to none.
 fn test_of(context: &str) -> Option<&str> {
+    let context = context.trim();
     let phases = ["|run", "|setup", "|teardown"];
     let test = phases.iter().find_map(|phase| context.strip_suffix(phase)).unwrap_or(context);
     let is_label = |label: &str| !label.contains('[') && !label.contains("::");

@@ -93,7 +93,17 @@ fn find(path: &Path) -> Result<Vec<(PathBuf, Format)>, Error> {
     }
     let mut found = Vec::new();
     for file in files {
-        found.extend(format_of(&text::head(&file, HEAD_BYTES)?).map(|format| (file, format)));
+        let head = text::head(&file, HEAD_BYTES)?;
+        if file == path && head.trim().is_empty() {
+            return Err(Error::malformed(path, "is empty"));
+        }
+        if file == path && head.trim().contains('\r') && !head.contains(['\n', '<', '{']) {
+            return Err(Error::malformed(
+                path,
+                "ends its lines with CR alone; save it with LF or CRLF",
+            ));
+        }
+        found.extend(format_of(&head).map(|format| (file, format)));
     }
     Ok(found)
 }

@@ -193,6 +193,10 @@ fn files_that_are_cut_short_or_garbled_are_refused_with_the_place() {
     let lcov = |text| read(&[("a.info", text), ("j.xml", &report)]);
     assert!(message(lcov("TN:a\nSF:a.c\nDA:1,1\n")).contains("cut short"));
     assert_eq!(lcov("TN:a\nSF:a.c\n\nDA:one,1\nend_of_record").unwrap_err().line(), Some(4));
+    for (text, cause) in [(" \n", "is empty"), ("TN:a\rSF:a.c\r", "CR alone")] {
+        let folder = folder(&[("a.info", text)]);
+        assert!(message(coverage::read(&[folder.path().join("a.info")], &[])).contains(cause));
+    }
     let whole = ("a.info", "TN:a\nSF:a.c\nDA:1,1\nend_of_record");
     assert!(
         message(read(&[whole, ("j.xml", "<testsuite>\n<testcase name='a'/>")]))
