@@ -1,5 +1,7 @@
 //! Turns tests' results and the lines that they ran into a spectrum.
 
+use std::num::NonZeroU32;
+
 use etiology_spectra::{Failure, Outcome, SpectrumError, SuiteRun};
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
@@ -48,7 +50,33 @@ pub struct FileId(usize);
 
 /// A source line of one [`Recording`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct LineId(u32);
+pub struct LineId(NonZeroU32);
+
+impl LineId {
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+/// A file's lines by number. Neighbours are looked up together, so they share a page and with it
+/// a cache line, while a stray huge number costs no more than any other.
+#[derive(Debug, Default)]
+struct Lines(HashMap<u32, [Option<LineId>; Self::PAGE as usize]>);
+
+impl Lines {
+    const PAGE: u32 = 16;
+
+    fn slot(&mut self, number: u32) -> &mut Option<LineId> {
+        &mut self.0.entry(number / Self::PAGE).or_default()[(number % Self::PAGE) as usize]
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (u32, LineId)> {
+        self.0.iter().flat_map(|(&page, slots)| {
+            let numbered = slots.iter().zip(0..Self::PAGE);
+            numbered.filter_map(move |(&line, offset)| Some((page * Self::PAGE + offset, line?)))
+        })
+    }
+}
 
 /// Line coverage, test by test, on its way to becoming a [`SuiteRun`] with components `file:line`.
 ///
@@ -65,7 +93,7 @@ pub struct LineId(u32);
 /// ```
 #[derive(Debug, Default)]
 pub struct Recording {
-    files: IndexMap<Box<str>, HashMap<u32, LineId>, RandomState>,
+    files: IndexMap<Box<str>, Lines, RandomState>,
     line_count: u32,
     tests: Vec<(TestResult, Vec<LineId>)>,
     test_code: HashSet<LineId>,
@@ -77,7 +105,7 @@ impl Recording {
     /// The file with this path, added if it is new.
     pub fn file(&mut self, path: &str) -> FileId {
         let known = self.files.get_index_of(path);
-        FileId(known.unwrap_or_else(|| self.files.insert_full(path.into(), HashMap::default()).0))
+        FileId(known.unwrap_or_else(|| self.files.insert_full(path.into(), Lines::default()).0))
     }
 
     /// The line with this number, counted from 1. It is a component from now on, run or not.
@@ -85,9 +113,9 @@ impl Recording {
     /// # Panics
     /// May panic if `file` is from another recording.
     pub fn line(&mut self, file: FileId, number: u32) -> LineId {
-        *self.files[file.0].entry(number).or_insert_with(|| {
+        *self.files[file.0].slot(number).get_or_insert_with(|| {
             self.line_count += 1;
-            LineId(self.line_count - 1)
+            LineId(NonZeroU32::MIN.saturating_add(self.line_count - 1))
         })
     }
 
@@ -106,8 +134,7 @@ impl Recording {
     /// # Panics
     /// May panic if `file` is from another recording.
     pub fn lines_under_test(&self, file: FileId) -> Vec<(u32, LineId)> {
-        let lines = self.files[file.0].iter().map(|(&number, &line)| (number, line));
-        lines.filter(|(_, line)| !self.test_code.contains(line)).collect()
+        self.files[file.0].iter().filter(|(_, line)| !self.test_code.contains(line)).collect()
     }
 
     /// Has `definition` count as run by every test that ran `line` itself.
@@ -134,12 +161,12 @@ impl Recording {
         let mut component_of = vec![0; self.line_count as usize];
         self.files.sort_unstable_keys();
         for (path, lines) in self.files {
-            for (number, line) in lines.into_iter().sorted_unstable() {
+            for (number, line) in lines.iter().sorted_unstable() {
                 let name = format!("{path}:{number}");
-                component_of[line.0 as usize] = run.spectrum.add_component(&name)?;
+                component_of[line.index()] = run.spectrum.add_component(&name)?;
             }
         }
-        let component = |line: LineId| component_of.get(line.0 as usize).copied();
+        let component = |line: LineId| component_of.get(line.index()).copied();
         run.test_code = self.test_code.into_iter().filter_map(component).sorted().collect();
 
         for (TestResult { name, verdict, text }, lines) in self.tests {
