@@ -20,7 +20,7 @@ const IGNORED_BLAME: f64 = 0.01;
 /// Each chain's budgets. They count steps and not seconds, so that results are repeatable.
 const SURVEY_STEPS: f64 = 5e6;
 const WEIGHING_STEPS: f64 = 1e7;
-/// Chains stop early when they are this close, which leaves their mean within about a quarter of it.
+/// Chains stop early when they are this close, which leaves their mean within about a third of it.
 const AGREEMENT: f64 = 0.03;
 const FEWEST_SWEEPS: usize = 200;
 const MAX_SHORTLIST: usize = 256;
@@ -153,7 +153,7 @@ fn run(chains: &mut [Chain], offered: &[usize], slots: usize, most: usize) -> Su
     chains.iter_mut().for_each(|chain| chain.set_slots(slots));
     let mut sweeps = 0;
     while sweeps < most && (sweeps == 0 || disagreement(&each) > AGREEMENT) {
-        let more = sweeps.max(FEWEST_SWEEPS).min(most - sweeps);
+        let more = sweeps.max(FEWEST_SWEEPS).max(most / 4).min(most - sweeps);
         chains
             .par_iter_mut()
             .zip(&mut each)
@@ -263,9 +263,15 @@ mod tests {
             }
             let table = Columns::new(&Observations::from_hits(&spectrum));
             let exact = enumerated(&spectrum, &Problem::new(&table));
-            for (column, sampled) in table.columns.iter().zip(Posterior::sample(&table, 0).blame) {
+            let samples = (0..16).map(|seed| Posterior::sample(&table, seed).blame).collect_vec();
+            for (index, column) in table.columns.iter().enumerate() {
                 let exact: f64 = column.members.iter().map(|&member| exact[member]).sum();
-                assert!((sampled - exact).abs() < 0.02, "{rows}: {sampled} against {exact}");
+                let errors = samples.iter().map(|blame| blame[index] - exact).collect_vec();
+                let bias = errors.iter().sum::<f64>() / errors.len() as f64;
+                assert!(
+                    bias.abs() < 0.007 && errors.iter().all(|error| error.abs() < 0.04),
+                    "{rows}: {errors:?}"
+                );
             }
         }
     }
