@@ -44,9 +44,14 @@ def main() -> None:
 
     print_table(
         ["task", "etiology", "peer", "its time", "ratio", "ratio of CPU"],
-        [(*row, f"{row[3].wall / row[1].wall:.0f}x", f"{row[3].cpu / row[1].cpu:.0f}x") for row in rows],
+        [
+            (*row, f"{row[3].wall / row[1].wall:.0f}x", f"{row[3].cpu / row[1].cpu:.0f}x")
+            for row in rows
+        ],
     )
-    count = timed([args.etiology, "hitting-sets", args.cases / "hypergraphs/Lang-34.txt", "--count"])
+    count = timed(
+        [args.etiology, "hitting-sets", args.cases / "hypergraphs/Lang-34.txt", "--count"]
+    )
     print(f"Counting the {int(count.output):,} sets of Lang-34 takes {count}.")
 
 

@@ -22,7 +22,7 @@ def hits(test: int) -> NDArray[np.int64]:
 
 
 def write_tcm(path: Path, tests: int, flaky: float) -> None:
-    """Hits are scattered evenly, the worst case for grouping. Each fault breaks in 80% of its runs."""
+    """Hits are scattered, the worst case for grouping. A fault breaks in 80% of its runs."""
     rng = np.random.default_rng(2**32)
     failed = [
         rng.random() < flaky or ((hits(test)[:, None] == FAULTS).any() and rng.random() < 0.8)

@@ -43,6 +43,17 @@ pub(super) fn tests(path: &Path) -> Result<Vec<Test>, Error> {
         line.split(SEPARATORS).any(|name| cell(name).eq_ignore_ascii_case("outcome"))
             && test(0, line).is_none()
     };
+    let in_order = |header: &str| {
+        let names = header.split(SEPARATORS).map(|name| cell(name).to_lowercase());
+        names
+            .zip(["name", "outcome", "runtime", "stacktrace"])
+            .all(|(name, usual)| name == usual || name.is_empty())
+    };
+    let header = lines(&text).take(HEADER_LINES).find(|row| is_header(row.1));
+    if let Some((line, _)) = header.filter(|row| !in_order(row.1)) {
+        let message = "must have GZoltar's columns, in its order: name,outcome,runtime,stacktrace";
+        return Err(Error::malformed(path, message).at_line(line));
+    }
     let mut tests: Vec<Test> = Vec::new();
     for (line, row) in rows(&text, is_header) {
         match (test(line, row), tests.last_mut()) {
@@ -86,9 +97,14 @@ fn rows(text: &str, is_header: impl Fn(&str) -> bool) -> impl Iterator<Item = (u
     let is_filled = |row: &(u64, &str)| {
         !row.1.chars().all(|c| c.is_whitespace() || c == '"' || SEPARATORS.contains(&c))
     };
-    let filled = (1..).zip(text.lines()).filter(is_filled);
+    let filled = lines(text).filter(is_filled);
     let header = filled.clone().take(HEADER_LINES).position(|row| is_header(row.1));
     filled.skip(header.map_or(0, |header| header + 1))
+}
+
+/// The lines, however they end, each with its number.
+fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> + Clone {
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
 }
 
 /// Text without the padding, empty cells and quotes that a spreadsheet adds.

@@ -7,17 +7,20 @@ use etiology_bayes_rank::Conflicts;
 use crate::{Error, text};
 
 /// What may stand between and around the numbers.
-const SPACING: &[u8] = b" \t\r,;{}[]";
+const SPACING: [char; 8] = [' ', '\t', ',', ';', '{', '}', '[', ']'];
 
 /// Whether `path` is a file whose first edge holds only numbers.
 pub fn recognises(path: &Path) -> bool {
     let head = text::head(path, 1 << 16).unwrap_or_default();
-    let mut lines = head.lines().map(|line| line.split('#').next().unwrap_or_default().trim());
-    let is_edge = |line: &str| {
-        line.bytes().all(|byte| byte.is_ascii_digit() || SPACING.contains(&byte))
-            && line.contains(|c: char| c.is_ascii_digit())
-    };
-    lines.find(|line| !line.is_empty()).is_some_and(is_edge)
+    let first = contents(&head).find(|line| !line.trim_matches(SPACING).is_empty());
+    first.is_some_and(|line| line.chars().all(|c| c.is_ascii_digit() || SPACING.contains(&c)))
+}
+
+/// Each line, however it ends, without its comment.
+fn contents(text: &str) -> impl Iterator<Item = &str> {
+    text.lines()
+        .flat_map(|line| line.split('\r'))
+        .map(|line| line.split('#').next().unwrap_or(line))
 }
 
 /// Reads a hypergraph. Blank lines are passed over, and `#` starts a comment.
@@ -30,13 +33,11 @@ pub fn recognises(path: &Path) -> bool {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read(path: &Path) -> Result<Conflicts, Error> {
-    let mut edges = Vec::new();
-    text::for_each_line(path, |line, bytes| {
-        let content = &bytes[..memchr::memchr(b'#', bytes).unwrap_or(bytes.len())];
-        let words = content.split(|byte| SPACING.contains(byte)).filter(|word| !word.is_empty());
-        let vertices = words.map(|word| {
-            str::from_utf8(word).ok().and_then(|word| word.parse().ok()).ok_or_else(|| {
-                let shown = String::from_utf8_lossy(&word[..word.len().min(30)]);
+    let (text, mut edges) = (text::read(path)?, Vec::new());
+    for (line, content) in (1..).zip(contents(&text)) {
+        let vertices = content.split(SPACING).filter(|word| !word.is_empty()).map(|word| {
+            word.parse().map_err(|_| {
+                let shown: String = word.chars().take(30).collect();
                 let message = format!(
                     "{shown:?} is not a vertex; write whole numbers from 0 to {}",
                     usize::MAX
@@ -46,11 +47,10 @@ pub fn read(path: &Path) -> Result<Conflicts, Error> {
         });
         let edge: Vec<usize> = vertices.collect::<Result<_, _>>()?;
         // Braces around nothing are an empty edge, whereas separators alone are an empty row.
-        if !edge.is_empty() || content.iter().any(|byte| b"{[".contains(byte)) {
+        if !edge.is_empty() || content.contains(['{', '[']) {
             edges.push(edge);
         }
-        Ok(())
-    })?;
+    }
     if edges.is_empty() {
         return Err(Error::malformed(path, "has no edges; write one set of whole numbers a line"));
     }
