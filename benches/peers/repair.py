@@ -13,10 +13,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
-from types import SimpleNamespace
-from typing import Any
+from types import ModuleType, SimpleNamespace
+from typing import Protocol
 from unittest.mock import patch
 
 from timing import once, parser, print_table
@@ -26,11 +27,20 @@ FIGURES = ["to_top1", "rank_pct", "repair", "changed", "jaccard", "failed", "sec
 REPEATS = 3
 
 
-def write_problem(space: Any, folder: Path) -> list[Path]:
+class Space(Protocol):
+    """The scorer's recorded space."""
+
+    options: list[str]
+    objective: str
+    sign: int
+    cost: dict[tuple[str, ...], float]
+
+
+def write_problem(space: Space, folder: Path) -> list[Path]:
     """The worst row with 24 random ones, and the candidates."""
     rows = list(space.cost)
-    samples = [max(rows, key=space.cost.get), *random.Random(0).sample(rows, 24)]
-    tables = {
+    samples = [max(rows, key=space.cost.__getitem__), *random.Random(0).sample(rows, 24)]
+    tables: dict[str, list[Sequence[object]]] = {
         "samples.csv": [
             [*space.options, space.objective],
             *([*row, space.sign * space.cost[row]] for row in samples),
@@ -43,7 +53,7 @@ def write_problem(space: Any, folder: Path) -> list[Path]:
     return [folder / name for name in tables]
 
 
-def gp_choosing(scorer: Any, peer: Any, space: Any, files: list[Path]) -> float:
+def gp_choosing(scorer: ModuleType, peer: ModuleType, space: Space, files: list[Path]) -> float:
     """The mean time between the peer's calls of its command, which a look-up stands in for."""
     calls: list[float] = []
 
