@@ -78,7 +78,15 @@ impl Aim {
                 chances.iter().sum::<f64>() * (changes - distance(point, &standings.fault)) as f64
             }
         };
-        benefit / LANES as f64 * surrogate.success(&inputs)
+        let (benefit, success) = (benefit / LANES as f64, surrogate.success(&inputs));
+        match self {
+            // A few failures may be accidents, however neatly the options separate them.
+            Self::Shrink { .. } => benefit * success.max(surrogate.accident),
+            // Failed runs leave the cost unknown, so their region would look promising for ever.
+            _ if success < 0.5 && surrogate.accident < 0.2 => 0.0,
+            _ if surrogate.accident < 1.0 => benefit.max(f64::EPSILON) * success,
+            _ => benefit,
+        }
     }
 }
 

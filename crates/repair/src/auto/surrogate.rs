@@ -40,7 +40,7 @@ pub(super) struct Surrogate<'a> {
     pub(super) costs: Vec<Process>,
     failure: Option<Process>,
     /// The chance that the failures so far have nothing to do with the options.
-    accident: f64,
+    pub(super) accident: f64,
     options: Vec<usize>,
     /// The confounders as they were in the fault, which is where every question is asked.
     context: Vec<f64>,
@@ -213,9 +213,7 @@ impl Surrogate<'_> {
     pub(super) fn success(&self, inputs: &[f64]) -> f64 {
         let chance = |belief: &Belief| below((belief.warp(0.5) - belief.mean) / spread(belief));
         let Some(failure) = &self.failure else { return 1.0 };
-        let modelled = failure.predict(0, inputs).iter().map(chance).sum::<f64>() / LANES as f64;
-        // A few failures may be accidents, however neatly the options separate them from the rest.
-        modelled.max(self.accident)
+        failure.predict(0, inputs).iter().map(chance).sum::<f64>() / LANES as f64
     }
 
     /// Every member's belief about one cost.

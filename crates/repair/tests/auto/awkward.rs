@@ -21,6 +21,24 @@ fn a_first_run_that_crashes_is_recorded_and_its_region_avoided() {
 }
 
 #[test]
+fn a_region_that_promises_more_but_crashes_is_given_up() {
+    let options = [("a", Domain::integers(1, 8)), ("b", Domain::integers(0, 3))];
+    let space = Space::new(options.into_iter().chain([("c", Domain::choices(["x", "y", "z"]))]));
+    for seed in 0..5 {
+        let mut system = |c: &etiology_repair::Configuration| match c.number("b").unwrap() {
+            ..2.0 => Outcome::Failed("crashed".into()),
+            b => Outcome::measured([("latency", 95.0 - 10.0 * c.number("a").unwrap() + 5.0 * b)]),
+        };
+        let problem = Problem::new(space.clone().unwrap(), roles());
+        let session = Session::new(problem, Auto::new(seed)).unwrap();
+        let diagnosis = session.budget(30).run(&mut system).unwrap();
+        let crashes = diagnosis.history.iter().filter(|run| run.objectives.is_err()).count();
+        assert!(crashes <= 10, "{crashes} crashes, where chance gives 15");
+        assert_eq!(diagnosis.repair.objectives[0].value, 25.0);
+    }
+}
+
+#[test]
 fn when_every_run_fails_nothing_is_recommended() {
     let diagnosis = run(problem(), 6, |_| Outcome::Failed("crashed".into()));
     assert!(diagnosis.repair.changes.is_empty() && diagnosis.causes.is_empty());
