@@ -98,21 +98,16 @@ fn test_code_is_known_by_convention_and_by_the_tests_own_classes() {
 }
 
 #[test]
-fn a_failing_test_points_at_what_it_is_named_after() {
-    for (test, component) in [
-        ("demo.ParserTest#empty[a#b]", "demo$Parser#parse():1"),
-        ("tests/test_parser.py::Cases::test_empty[a - b]", "app/_parser.py:1"),
-        ("src/lib.rs - text::parser::tests::empty", "src/text/parser/mod.rs:1"),
-        ("tests/parser.rs - empty", "src/parser.rs:1"),
-        ("src/parser.rs - parse (line 4)", "src/parser.rs:1"),
+fn a_failing_junit_test_points_at_the_class_that_it_is_named_after() {
+    let expected = [("demo$Parser$Token#next():1", Some(UnderTest)), ("demo$Lexer#next():1", None)];
+    for test in [
+        "demo.ParserTest#empty[a#b]",
+        "demo.junit.ParserTests$Nested#empty",
+        "demo.TestParser#empty",
     ] {
-        assert_reasons(
-            test,
-            "",
-            &Changes::default(),
-            &[(component, Some(UnderTest)), ("src/lexer.rs:1", None)],
-        );
+        assert_reasons(test, "", &Changes::default(), &expected);
     }
+    assert_reasons("test_parser.py::empty[#]", "", &Changes::default(), &[("parser.py:1", None)]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! How suspect each component is before its coverage is looked at.
 //!
-//! Only evidence with a reason behind it is used: a stack trace, a recent change, being test code.
+//! Only evidence with a reason behind it is used: a stack trace, a recent change, being test code or
+//! the class under test.
 
 mod changes;
 mod frames;
@@ -31,7 +32,7 @@ pub enum Reason {
     NearChange,
     /// It is part of the tests.
     TestCode,
-    /// A failing test is named after its class or module.
+    /// A failing test is named after its Java class.
     UnderTest,
 }
 

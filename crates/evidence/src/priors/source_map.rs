@@ -18,8 +18,8 @@ pub(super) struct Entry<'a> {
 pub(super) struct SourceMap<'a> {
     /// Each file's components, by line.
     files: IndexMap<Cow<'a, str>, Vec<Entry<'a>>, RandomState>,
-    /// The files of each [`module`], in lower case.
-    by_module: HashMap<String, Vec<usize>>,
+    /// The files with each stem, in lower case.
+    by_stem: HashMap<String, Vec<usize>>,
 }
 
 impl<'a> SourceMap<'a> {
@@ -30,24 +30,24 @@ impl<'a> SourceMap<'a> {
                 files.entry(file).or_default().push(Entry { component, line, function });
             }
         }
-        let mut by_module = HashMap::<_, Vec<_>>::default();
+        let mut by_stem = HashMap::<_, Vec<_>>::default();
         for (index, (file, entries)) in files.iter_mut().enumerate() {
             entries.sort_unstable_by_key(|entry| entry.line);
-            by_module.entry(module(file).to_lowercase()).or_default().push(index);
+            by_stem.entry(stem(file).to_lowercase()).or_default().push(index);
         }
-        Self { files, by_module }
+        Self { files, by_stem }
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = (&str, &[Entry<'a>])> {
         self.files.iter().map(|(file, entries)| (&**file, &entries[..]))
     }
 
-    /// The files of the [`module`] with this name, in any case.
-    pub(super) fn in_module(
+    /// The files with this stem, in any case.
+    pub(super) fn with_stem(
         &self,
         name: &str,
     ) -> impl Iterator<Item = (&str, &[Entry<'a>])> + use<'_, 'a> {
-        let indices = self.by_module.get(&name.to_lowercase()).into_iter().flatten();
+        let indices = self.by_stem.get(&name.to_lowercase()).into_iter().flatten();
         indices
             .filter_map(|&index| self.files.get_index(index))
             .map(|(file, entries)| (&**file, &entries[..]))
@@ -66,7 +66,7 @@ impl<'a> SourceMap<'a> {
             })
         };
         let matches: Vec<_> = self
-            .in_module(module(path))
+            .with_stem(stem(path))
             .filter_map(|(file, entries)| Some((shared(file)?, entries)))
             .collect();
         let most = matches.iter().map(|found| found.0).max();
@@ -84,14 +84,4 @@ pub(super) fn on_lines<'e, 'a>(entries: &'e [Entry<'a>], first: u32, last: u32) 
 pub(super) fn stem(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
-}
-
-/// The name of the module or class in a file: its stem, or its folder's name if it stands for the folder.
-/// Python's mark of a private module is dropped.
-pub(super) fn module(path: &str) -> &str {
-    match stem(path) {
-        "mod" | "__init__" => path.rsplit('/').nth(1).unwrap_or_default(),
-        name => name,
-    }
-    .trim_start_matches('_')
 }

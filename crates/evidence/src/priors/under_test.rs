@@ -1,10 +1,12 @@
-//! A unit test checks what one class or module does, and only passes through the rest.
+//! A JUnit class checks what one class does, and only passes through the rest.
+//!
+//! The names of pytest's and cargo's tests are not used: on planted bugs they did more harm than good.
 
 use std::collections::BTreeMap;
 
 use etiology_spectra::HitSpectrum;
 
-use super::source_map::{SourceMap, module};
+use super::source_map::SourceMap;
 use super::{Priors, Reason};
 
 /// For a file that every failing test is named after.
@@ -19,7 +21,7 @@ pub(super) fn weigh(priors: &mut Priors, spectrum: &HitSpectrum, map: &SourceMap
     let failed = spectrum.total().failed;
     for (subject, votes) in votes {
         let factor = FACTOR.powf(votes as f64 / failed as f64);
-        for entry in map.in_module(&subject).flat_map(|(_, entries)| entries) {
+        for entry in map.with_stem(&subject).flat_map(|(_, entries)| entries) {
             if !priors.has(entry.component, Reason::TestCode) {
                 priors.scale(entry.component, factor, Reason::UnderTest);
             }
@@ -27,18 +29,10 @@ pub(super) fn weigh(priors: &mut Priors, spectrum: &HitSpectrum, map: &SourceMap
     }
 }
 
-/// What a test is named after, in lower case. It is `parser` for each of `demo.ParserTest#empty`,
-/// `tests/test_parser.py::test_empty`, `src/lib.rs - parser::tests::empty` and `tests/parser.rs - empty`.
+/// The class that a test is named after, in lower case: `parser` for `demo.ParserTest#empty`.
 fn subject(test: &str) -> Option<String> {
-    let test = test.split(['[', '(']).next()?.to_lowercase();
-    if let Some((path, _)) = test.split_once("::tests::").or_else(|| test.split_once("::test::")) {
-        return path.rsplit([':', ' ']).next().map(str::to_owned);
-    }
-    let suite = match test.split_once('#') {
-        Some((class, _)) => class.split('$').next()?.rsplit('.').next()?,
-        None => module(test.split_once(" - ").or_else(|| test.split_once("::"))?.0),
-    };
+    let class = test.split_once('#')?.0.split('$').next()?.rsplit('.').next()?.to_lowercase();
     let bare =
-        suite.strip_suffix("tests").or(suite.strip_suffix("test")).or(suite.strip_prefix("test"));
-    Some(bare.unwrap_or(suite).trim_matches('_').to_owned())
+        class.strip_suffix("tests").or(class.strip_suffix("test")).or(class.strip_prefix("test"));
+    bare.map(str::to_owned)
 }

@@ -88,7 +88,7 @@ impl Case<'_> {
             Reason::Changed => "recently changed",
             Reason::NearChange => "next to a recent change",
             Reason::TestCode => "test code",
-            Reason::UnderTest => "in the file that a failing test is named after",
+            Reason::UnderTest => "in the class that a failing test is named after",
         });
         words.collect()
     }
