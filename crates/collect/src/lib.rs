@@ -1,7 +1,10 @@
-//! Runs programs to observe them: per-test coverage and measured configurations.
+//! Runs programs to observe them, on Unix.
+//!
+//! [`suite`] records the lines that each test of a project runs, and [`measure`] measures a program
+//! under the configurations that a repair asks for. An [`Interrupt`] ends either early.
 
 pub mod measure;
-pub mod suite;
 mod process;
+pub mod suite;
 
 pub use process::Interrupt;

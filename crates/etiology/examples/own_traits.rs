@@ -105,7 +105,7 @@ fn own_system() -> Result<(), Box<dyn Error>> {
     ])?;
     let fault = space.configuration([("workers", 1.into()), ("log", "info".into())])?;
     let problem = Problem::new(space, Roles::new().minimize("latency")).fault(fault);
-    let diagnosis = Session::new(problem, Auto::default())?.budget(15).run(&mut Server)?;
+    let diagnosis = Session::new(problem, Auto::new(0))?.budget(15).run(&mut Server)?;
     let changes = diagnosis.repair.changes.iter();
     let changes: Vec<_> = changes.map(|change| format!("{}={}", change.option, change.to)).collect();
     println!("repair: {}", changes.join(" "));
