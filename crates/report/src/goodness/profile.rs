@@ -11,7 +11,6 @@ use crate::wording::{count, number, percent};
 /// Points on a curve, half of them evenly spaced and half where the observations are.
 const POINTS: usize = 200;
 const MAX_LABELS: usize = 16;
-const MAX_MARKS: usize = 2000;
 
 pub(super) struct Profile<'a> {
     variable: &'a str,
@@ -90,7 +89,9 @@ impl<'a> Profile<'a> {
 
     pub(super) fn draw(&self, section: Section) -> Section {
         match self.column {
-            Column::Numeric(states) => self.draw_densities(self.draw_curve(section, states)),
+            Column::Numeric(states) => {
+                self.draw_densities(self.draw_curve(section, states), states)
+            }
             Column::Categorical(_) => self.draw_labels(section),
         }
     }
@@ -102,22 +103,27 @@ impl<'a> Profile<'a> {
         })
     }
 
+    /// Whether the states are positive, and most would share a corner of an even axis. If so, the
+    /// observations come before nearly all of the evenly spaced points.
+    fn is_skewed(&self) -> bool {
+        let states = self.curve().map(|(state, _)| state).collect_vec();
+        let median = states.get(states.len().saturating_sub(POINTS / 2) / 2);
+        matches!((&states[..], median), ([low, .., high], Some(median)) if *low > 0.0 && 50.0 * median < *high)
+    }
+
     fn draw_curve(&self, section: Section, states: &[f64]) -> Section {
         let observed =
             states.iter().zip(self.feedback.blame()).map(|(&state, blame)| (state, 1.0 - blame));
         let (passes, failures): (Vec<_>, Vec<_>) = observed.partition(|&(_, passed)| passed > 0.5);
-        let thinned = |marks: Vec<_>| {
-            let stride = marks.len().div_ceil(MAX_MARKS).max(1);
-            marks.into_iter().step_by(stride)
-        };
         let chart = Chart::new(self.variable, "goodness (chance of a pass)")
+            .logarithmic(self.is_skewed(), false)
             .band(
                 "90% interval",
                 Tone::Faint,
                 self.curve().map(|(state, at)| (state, at.low, at.high)),
             )
-            .points("passed", Tone::Good, thinned(passes))
-            .points("failed", Tone::Bad, thinned(failures))
+            .points("passed", Tone::Good, passes)
+            .points("failed", Tone::Bad, failures)
             .line("goodness", Tone::Ink, self.curve().map(|(state, at)| (state, at.goodness)));
         let mut caption = format!("Goodness {}. Each mark is a past activation.", self.trend());
         if self.feedback.blame().iter().any(|blame| (0.02..0.98).contains(blame)) {
@@ -126,12 +132,22 @@ impl<'a> Profile<'a> {
         section.picture(chart.draw(), caption)
     }
 
-    fn draw_densities(&self, section: Section) -> Section {
-        let own = ClassDensities::new(self.feedback, self.variable, Smoothing::Silverman);
-        let Some(densities) = self.model.densities().or(own.as_ref()) else { return section };
-        let values = self.curve().map(|(state, _)| (state, densities.at(state))).collect_vec();
-        let mut chart =
-            Chart::new(self.variable, &format!("activations per unit of {}", self.variable));
+    fn draw_densities(&self, section: Section, states: &[f64]) -> Section {
+        let is_skewed = self.is_skewed();
+        let scale = |state: f64| if is_skewed { state.log10() } else { state };
+        let mut scaled = Feedback::new();
+        for (&state, &blame) in states.iter().zip(self.feedback.blame()) {
+            // A missing state is refused, and has no place in the picture.
+            scaled.push([(self.variable, scale(state).into())], blame).ok();
+        }
+        let own = ClassDensities::new(&scaled, self.variable, Smoothing::Silverman);
+        let fitted = self.model.densities().filter(|_| !is_skewed);
+        let Some(densities) = fitted.or(own.as_ref()) else { return section };
+        let values =
+            self.curve().map(|(state, _)| (state, densities.at(scale(state)))).collect_vec();
+        let unit = if is_skewed { "factor of ten in" } else { "unit of" };
+        let title = format!("activations per {unit} {}", self.variable);
+        let mut chart = Chart::new(self.variable, &title).logarithmic(is_skewed, false);
         for (class, (label, tone)) in
             [("passed", Tone::Good), ("failed", Tone::Bad)].into_iter().enumerate()
         {

@@ -37,9 +37,11 @@ impl Surface {
 
         let pooled = pooled_ln_odds(&lattice, family, neighbourhood);
         let cell = |(cell, (ln_odds, [nearby])): (usize, (f64, [f64; 1]))| {
+            let unbounded = (1.0 + (-ln_odds).exp()).recip();
+            let nearby = nearby.min(2.0 + 4.0 * support(family, cell, unbounded));
             // Neither a small sample nor a thin part of a large one can vouch for a rare outcome.
             let floor = (0.25 / (total + 1.0)).max(0.25 / (nearby + 2.0).powi(2));
-            let goodness = floor + (1.0 - 2.0 * floor) / (1.0 + (-ln_odds).exp());
+            let goodness = floor + (1.0 - 2.0 * floor) * unbounded;
             [(goodness / (1.0 - goodness)).ln() as f32, support(family, cell, goodness) as f32]
         };
         Self { lattice, cells: pooled.into_iter().zip(nearby).enumerate().map(cell).collect() }
