@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::DiscoverView;
 use super::effects::Outcome;
+use super::view::Link;
 use crate::Document;
 use crate::wording::{count, list, percent};
 
@@ -24,27 +25,33 @@ impl DiscoverView {
         self.columns.iter().any(|column| column.role == Role::Option)
     }
 
+    /// The `-->` links, without those that the resamples often mark otherwise.
+    fn clear_causes(&self) -> impl Iterator<Item = &Link> {
+        self.of_kind(EdgeKind::Directed)
+            .filter(|link| link.kind_frequency.is_none_or(|share| share >= STABLE))
+    }
+
     fn headline(&self) -> String {
         let columns = count(self.columns.iter().filter(|column| column.used).count(), "column");
         let objective = (0..self.columns.len())
             .filter(|&column| self.is_objective(column))
             .find_map(|column| self.causes_of(column));
-        match (objective, self.of_kind(EdgeKind::Directed).count(), self.edges.len()) {
+        match (objective, self.clear_causes().count(), self.edges.len()) {
             (_, _, 0) => format!("The data show no link among {columns}."),
             (Some(causes), ..) => causes,
             (None, 0, all) => format!(
-                "Found {} among {columns}, but none is known to be a cause.",
+                "Found {} among {columns}, but none has a clear direction.",
                 count(all, "link")
             ),
             (None, causes, all) => {
                 let named = self
-                    .of_kind(EdgeKind::Directed)
+                    .clear_causes()
                     .map(|link| format!("{} causes {}", link.from, link.to))
                     .collect_vec();
                 let which = if causes == all {
                     String::new()
                 } else {
-                    format!(", {causes} with a known cause")
+                    format!(", {causes} with a clear direction")
                 };
                 format!("Found {} among {columns}{which}: {}.", count(all, "link"), list(&named, 2))
             }
@@ -77,7 +84,7 @@ impl DiscoverView {
     }
 
     fn sureness(&self) -> String {
-        let stable = |share: fn(&super::view::Link) -> Option<f64>| {
+        let stable = |share: fn(&Link) -> Option<f64>| {
             self.edges.iter().filter(|link| share(link) >= Some(STABLE)).count()
         };
         if self.edges.is_empty() {
@@ -99,7 +106,9 @@ impl DiscoverView {
     fn grounds(&self) -> String {
         let method = match self.method {
             Method::Boss => "BOSS, which assumes that no cause is hidden",
-            Method::Notears => "NOTEARS, which assumes that no cause is hidden",
+            Method::Notears => {
+                "NOTEARS, which assumes that no cause is hidden and reads directions off the variances"
+            }
             Method::Fci => "FCI, which allows for hidden causes",
             Method::Cadet => "FCI, with NOTEARS guessing the directions left open",
             _ => "BOSS-FCI, which allows for hidden causes",
