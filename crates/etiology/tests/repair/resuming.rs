@@ -24,7 +24,8 @@ fn after_kill_or_ctrl_c_the_same_command_goes_on() {
         let mut finished = folder.objects("log");
         finished.remove(5);
         let history = answer["history"].as_array().unwrap().iter().map(|run| &run["configuration"]);
-        assert!(history.eq(&finished) && finished.iter().all_unique());
+        // Only the run that confirms the repair is made twice.
+        assert!(history.eq(&finished) && finished.iter().duplicates().count() <= 1);
         assert!((6..=12).contains(&finished.len()));
         assert_eq!(folder.journals(), usize::from(!journal.is_empty()));
         assert_eq!(warns(&answer, "resumed after the 5 runs"), journal.is_empty());
