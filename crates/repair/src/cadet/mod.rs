@@ -34,7 +34,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use self::ranking::Ranking;
 use self::rounds::Rounds;
 use self::treatment::treatments;
-use crate::standings::Standings;
+use crate::standings::{Standings, distance};
 use crate::{Diagnosis, Error, Evidence, Method, Proposal, Repair, Stop, Warning};
 
 /// The paper starts from two dozen observations.
@@ -69,6 +69,10 @@ impl Cadet {
         let (space, draws) = (&evidence.space, DRAWS.saturating_add(count.saturating_mul(10)));
         let points = (0..draws).map(|_| space.draw(rng));
         let fresh = points.filter(|point| space.admits(point) && !evidence.knows(point)).unique();
+        // One change from the current configuration would pass for a round, so those come last.
+        let rounds = Rounds::new(evidence);
+        let current = rounds.as_ref().map(Rounds::current).or(evidence.fault.as_ref());
+        let fresh = fresh.sorted_by_key(|point| current.is_some_and(|c| distance(c, point) == 1));
         match fresh.take(count).map(|point| space.decode(&point)).collect_vec() {
             none if none.is_empty() => Proposal::Stop(Stop::Exhausted),
             batch => Proposal::Measure(batch),
