@@ -36,8 +36,10 @@ impl Rounds {
         &self.steps[self.steps.len() - 1]
     }
 
-    fn reaching<'s>(&self, standings: &'s Standings, bars: Vec<f64>) -> Vec<&'s Entry> {
-        standings.within(bars).filter(|entry| self.steps.contains(&entry.point)).collect()
+    /// The measurements that reach `bars` and are at most `changes` from a round.
+    fn reaching<'s>(&self, of: &'s Standings, bars: Vec<f64>, changes: usize) -> Vec<&'s Entry> {
+        let near = |point: &Point| self.steps.iter().any(|step| distance(step, point) <= changes);
+        of.within(bars).filter(|entry| near(&entry.point)).collect()
     }
 
     /// Whether a round has met the targets or, without any, improved every objective enough.
@@ -46,14 +48,16 @@ impl Rounds {
         let bars = standings
             .targets()
             .unwrap_or_else(|| standings.baseline.iter().map(improved).collect());
-        !self.reaching(standings, bars).is_empty()
+        !self.reaching(standings, bars, 0).is_empty()
     }
 
-    /// The first round that met the targets, or else the one with the greatest gain, if any.
+    /// The first round that met the targets, or else the one with the greatest gain, if any. A known
+    /// configuration is never run again, so one that is a single change from a round counts too.
     pub(super) fn best<'s>(&self, standings: &'s Standings) -> Option<&'s Entry> {
-        let met = standings.targets().map_or_else(Vec::new, |bars| self.reaching(standings, bars));
+        let met =
+            standings.targets().map_or_else(Vec::new, |bars| self.reaching(standings, bars, 1));
         met.into_iter().min_by_key(|entry| entry.changes).or_else(|| {
-            let gains = self.reaching(standings, standings.limits()).into_iter();
+            let gains = self.reaching(standings, standings.limits(), 1).into_iter();
             let gains = gains.filter(|entry| standings.merit(entry) > 0.0);
             gains.min_by(|a, b| standings.merit(b).total_cmp(&standings.merit(a)))
         })
