@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::folder::{Folder, options, repaired};
+use super::system::{options, repaired};
+use crate::folder::Folder;
 
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/samples");
 

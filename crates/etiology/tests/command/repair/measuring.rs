@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::folder::{COST, Folder, SPACE, options, repaired, warns};
+use super::system::{COST, SPACE, options, repaired, warns};
+use crate::folder::Folder;
 
 #[test]
 fn values_arrive_as_json_and_variables_and_never_as_code() {

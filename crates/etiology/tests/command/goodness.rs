@@ -1,55 +1,29 @@
 //! `goodness` and `confirm`, and the files that they read and write.
 
 use std::fs;
-use std::process::{Command, Output};
 
 use etiology::formats::{Hints, states};
 use etiology::spectra::{Outcome, StateSpectrum};
 use serde_json::{Value, json};
-use tempfile::TempDir;
+
+use crate::folder::{Folder, sample};
 
 /// A folder with copies of the samples.
-struct Folder(TempDir);
+fn wear() -> Folder {
+    let copy = |folder: Folder, name| folder.with(name, &fs::read_to_string(sample("wear").join(name)).unwrap());
+    ["feedback.csv", "incident.csv", "states.csv"].into_iter().fold(Folder::new(), copy)
+}
 
 impl Folder {
-    fn new() -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        for name in ["feedback.csv", "incident.csv", "states.csv"] {
-            let sample = format!("{}/../../docs/samples/wear/{name}", env!("CARGO_MANIFEST_DIR"));
-            fs::copy(sample, folder.0.path().join(name)).unwrap();
-        }
-        folder
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn run(&self, line: &str) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_etiology"));
-        command.args(line.split(' ')).arg("--json").current_dir(&self.0).output().unwrap()
-    }
-
-    fn json(&self, line: &str) -> Value {
-        let output = self.run(line);
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        serde_json::from_slice(&output.stdout).unwrap()
-    }
-
-    fn assert_refuses(&self, line: &str, words: &str) {
-        let output = self.run(line);
-        let error = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(1) && error.contains(words), "{line}: {error}");
+    #[track_caller]
+    fn assert_refuses(&self, line: &str, saying: &str) {
+        self.run(line, &[]).assert_fails(1, saying);
     }
 }
 
 #[test]
 fn the_papers_example_comes_out_of_a_spreadsheets_file() {
-    let folder = Folder::new();
+    let folder = wear();
     let rows = "hd;PASS;5\nhd;PASS;7\nhd;PASS;15,0\nhd;PASS;20\nhd;PASS;40\nhd;Failed;40\nhd;Failed;44\nhd;Failed;60\n";
     folder.write("disk.csv", &format!("\u{feff}Component;Outcome;AGE\r\n{rows}"));
     folder.write("at.csv", "age,component\n40,hd\n,hd\n");
@@ -61,7 +35,7 @@ fn the_papers_example_comes_out_of_a_spreadsheets_file() {
 
 #[test]
 fn saved_models_give_the_same_answers_and_take_more_feedback() {
-    let folder = Folder::new();
+    let folder = wear();
     let fitted = folder.json("goodness feedback.csv --at states.csv --save models.json");
     let variables = [0, 1, 2].map(|model| &fitted["models"][model]["variables"]);
     assert_eq!(json!(variables), json!([["invocations"], ["invocations"], ["zone"]]));
@@ -72,7 +46,7 @@ fn saved_models_give_the_same_answers_and_take_more_feedback() {
 
 #[test]
 fn a_confirmed_case_settles_the_next_diagnosis() {
-    let folder = Folder::new();
+    let folder = wear();
     let confirm = "confirm incident.csv --culprit cache --models models.json";
     assert_eq!(folder.json(confirm)["added"][0]["activations"], 48);
     assert_eq!(folder.json(confirm)["added"], json!([]));
@@ -82,7 +56,7 @@ fn a_confirmed_case_settles_the_next_diagnosis() {
 
 #[test]
 fn no_command_overwrites_what_it_cannot_restore() {
-    let folder = Folder::new();
+    let folder = wear();
     folder.json("confirm incident.csv --culprit cache --models models.json");
     folder.write(
         "newer.json",
@@ -105,7 +79,7 @@ fn no_command_overwrites_what_it_cannot_restore() {
 
 #[test]
 fn bad_files_are_refused_with_the_place() {
-    let folder = Folder::new();
+    let folder = wear();
     let cases = [
         (
             "goodness bad.csv",
@@ -132,7 +106,7 @@ fn bad_files_are_refused_with_the_place() {
 
 #[test]
 fn a_variable_that_the_states_lack_is_a_warning() {
-    let folder = Folder::new();
+    let folder = wear();
     folder.write("at.csv", "component,invocation\ncache,5\n");
     let warning = folder.json("goodness feedback.csv --at at.csv")["warnings"][0].to_string();
     assert!(warning.contains("invocations") && warning.contains("is it"), "{warning}");
@@ -140,14 +114,14 @@ fn a_variable_that_the_states_lack_is_a_warning() {
 
 #[test]
 fn a_written_spectrum_reads_back() {
-    let folder = Folder::new();
+    let folder = wear();
     let rewrite = |spectrum: &StateSpectrum| {
-        let path = folder.0.path().join("written.csv");
+        let path = folder.path("written.csv");
         states::write_spectrum(spectrum, &mut fs::File::create(&path).unwrap()).unwrap();
         states::read_spectrum(&path, &Hints::default()).unwrap()
     };
     let sample =
-        states::read_spectrum(&folder.0.path().join("incident.csv"), &Hints::default()).unwrap();
+        states::read_spectrum(&folder.path("incident.csv"), &Hints::default()).unwrap();
     assert_eq!(rewrite(&sample), sample);
 
     let mut awkward = StateSpectrum::new();

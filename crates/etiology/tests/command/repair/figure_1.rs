@@ -4,7 +4,8 @@ use rand::prelude::*;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand_distr::StandardNormal;
 
-use crate::folder::{Folder, METHODS, options, repaired};
+use super::system::{METHODS, options, repaired};
+use crate::folder::Folder;
 
 const ROLES: &str = "runs.csv --options growth --minimize latency --json";
 

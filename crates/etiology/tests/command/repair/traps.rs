@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use crate::folder::{COST, Folder, METHODS, SPACE, options, repaired, warns};
+use super::system::{COST, METHODS, SPACE, options, repaired, warns};
+use crate::folder::Folder;
 
 /// Repairs a system with each method, and gives `check` the answer and the runs.
 fn with_each_method(space: &str, body: &str, flags: &str, check: impl Fn(&Json, &[Json])) {

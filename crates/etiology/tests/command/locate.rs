@@ -1,19 +1,14 @@
 //! `locate` and `hitting-sets`, from files to what they print.
 
-use std::fs;
-use std::process::{Command, Output};
+use std::process::Command;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-const SHOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/samples/shop");
+use crate::folder::Folder;
 
-struct Project(TempDir);
-
-impl Project {
-    /// With a GZoltar report in `run`. Its rows are written `110F`, and its tests share one name.
-    fn new(components: &[&str], rows: &str) -> Self {
-        let project = Self(TempDir::new().unwrap());
+/// A folder with a GZoltar report in `run`. Its rows are written `110F`, and its tests share one name.
+fn gzoltar(components: &[&str], rows: &str) -> Folder {
+        let project = Folder::new();
         let (mut matrix, mut tests) = (String::new(), String::new());
         for row in rows.split_whitespace() {
             let (cells, failed) = (&row[..row.len() - 1], row.ends_with('F'));
@@ -27,56 +22,30 @@ impl Project {
         project
     }
 
-    fn write(&self, name: &str, text: &str) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn output(&self, program: &str, line: &str) -> Output {
-        let arguments = line.split(' ').map(|word| if word == "SHOP" { SHOP } else { word });
-        Command::new(program).args(arguments).current_dir(&self.0).output().unwrap()
-    }
-
-    fn text(&self, line: &str) -> String {
-        let output = self.output(env!("CARGO_BIN_EXE_etiology"), line);
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    fn json(&self, line: &str) -> Value {
-        serde_json::from_str(&self.text(&format!("{line} --json"))).unwrap()
-    }
-}
-
 fn each(list: &Value, key: &str) -> Value {
     list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
 }
 
 #[test]
 fn every_method_finds_the_samples_bug_on_its_own_line() {
-    let project = Project::new(&[], "");
+    let project = gzoltar(&[], "");
     for method in ["bayes", "barinel", "ochiai", "dstar", "tarantula", "op2"] {
-        let first = &project.json(&format!("locate SHOP --method {method}"))["components"][0];
+        let first = &project.json(&format!("locate @shop --method {method}"))["components"][0];
         assert_eq!(first["name"], "shop/shipping.py:8");
         assert_eq!(first["source"], "cents += 150 * ((grams - 2000) // 1000)");
         assert_eq!(first["probability"].is_f64(), method.starts_with('b'));
         assert_eq!(first["score"].is_f64(), !method.starts_with('b'));
     }
-    let text = project.text("locate SHOP");
+    let text = project.text("locate @shop");
     assert!(
         text.starts_with("The likeliest culprit is shop/shipping.py:8.\nCode:     cents += 150")
     );
-    assert_eq!(project.json("locate SHOP --top 3")["components"].as_array().unwrap().len(), 3);
+    assert_eq!(project.json("locate @shop --top 3")["components"].as_array().unwrap().len(), 3);
 }
 
 #[test]
 fn a_group_shares_its_rank_and_names_the_run_that_would_split_it() {
-    let project = Project::new(&["a.py:9", "a.py:10", "b.py:1", "b.py:2"], "1111F 0001P");
+    let project = gzoltar(&["a.py:9", "a.py:10", "b.py:1", "b.py:2"], "1111F 0001P");
     let result = project.json("locate run");
     assert_eq!(
         each(&result["components"], "name"),
@@ -98,7 +67,7 @@ fn where_the_runs_cannot_answer_the_result_says_so() {
         ("11F 11P", "The tests cannot tell the 2 suspects apart", ""),
         ("10F 01F 11P", "The tests cannot tell the 2 suspects apart", ""),
     ] {
-        let project = Project::new(&["a", "b"], rows);
+        let project = gzoltar(&["a", "b"], rows);
         for method in ["bayes", "barinel", "ochiai"] {
             let line = format!("locate run --method {method}");
             assert!(project.text(&line).starts_with(headline), "{rows} {method}");
@@ -111,7 +80,7 @@ fn where_the_runs_cannot_answer_the_result_says_so() {
 
 #[test]
 fn two_faults_are_one_diagnosis_although_their_tests_share_a_name() {
-    let project = Project::new(&["a", "b", "main"], &"101F 011F 001P 001P ".repeat(8));
+    let project = gzoltar(&["a", "b", "main"], &"101F 011F 001P 001P ".repeat(8));
     let result = project.json("locate run");
     assert_eq!(
         (&result["failing"], &result["diagnoses"][0]["components"]),
@@ -122,7 +91,7 @@ fn two_faults_are_one_diagnosis_although_their_tests_share_a_name() {
 
 #[test]
 fn a_changed_line_leaves_its_group() {
-    let project = Project::new(&["app.py:1", "app.py:5"], "11F 11P");
+    let project = gzoltar(&["app.py:1", "app.py:5"], "11F 11P");
     project.write("change.diff", "--- a/app.py\n+++ b/app.py\n@@ -5 +5 @@\n-e\n+E\n");
     let components = &project.json("locate run --diff change.diff")["components"];
     assert_eq!(each(components, "name"), json!(["app.py:5", "app.py:1"]));
@@ -132,7 +101,7 @@ fn a_changed_line_leaves_its_group() {
 #[test]
 #[ignore = "needs git"]
 fn git_gives_the_edited_and_the_new_lines() {
-    let project = Project::new(&["app.py:1", "app.py:5", "né w.py:1"], "111F 111P");
+    let project = gzoltar(&["app.py:1", "app.py:5", "né w.py:1"], "111F 111P");
     project.write("sub/app.py", "a\nb\nc\nd\ne\n");
     for line in [
         "init",
@@ -140,20 +109,20 @@ fn git_gives_the_edited_and_the_new_lines() {
         "add sub",
         "-c user.name=test -c user.email=test@localhost commit -m first",
     ] {
-        assert!(project.output("git", line).status.success());
+        let git = Command::new("git").args(line.split(' ')).current_dir(project.path("")).output();
+assert!(git.unwrap().status.success());
     }
     project.write("sub/app.py", "a\nb\nc\nd\nE\n");
     project.write("sub/né w.py", "new\n");
     let components = &project.json("locate run --root sub --since HEAD")["components"];
     assert_eq!(each(components, "name"), json!(["app.py:5", "né w.py:1", "app.py:1"]));
-    let refused =
-        project.output(env!("CARGO_BIN_EXE_etiology"), "locate run --since=--output=lost");
-    assert!(refused.status.code() == Some(1) && !project.0.path().join("lost").exists());
+    assert_eq!(project.run("locate run --since=--output=lost", &[]).code, Some(1));
+assert!(!project.path("lost").exists());
 }
 
 #[test]
 fn sarif_and_csv_point_at_the_source_file() {
-    let project = Project::new(&["demo$A#f(int,int):2", "demo$A#g():3"], "11F 01P");
+    let project = gzoltar(&["demo$A#f(int,int):2", "demo$A#g():3"], "11F 01P");
     project.write("my core/src/main/java/demo/A.java", "class A {\n  bug();\n  fine();\n");
     project.text("locate run --method ochiai --sarif out.sarif --csv out.csv --html out.html");
     let log: Value = serde_json::from_str(&project.read("out.sarif")).unwrap();
@@ -168,7 +137,7 @@ fn sarif_and_csv_point_at_the_source_file() {
 #[test]
 fn names_stay_text_and_open_no_file_outside_the_root() {
     let project =
-        Project::new(&["<script>x</script>", "a\u{1b}[2J", "=1+1", "../secret.txt:1"], "1111F");
+        gzoltar(&["<script>x</script>", "a\u{1b}[2J", "=1+1", "../secret.txt:1"], "1111F");
     project.write("secret.txt", "swordfish\n");
     let text = project.text("locate run --root run --html out.html --csv out.csv")
         + &project.text("hitting-sets run");
@@ -179,26 +148,24 @@ fn names_stay_text_and_open_no_file_outside_the_root() {
 
 #[test]
 fn bad_input_exits_with_1_and_bad_usage_with_2() {
-    let project = Project::new(&["a"], "1F");
+    let project = gzoltar(&["a"], "1F");
     project.write("edges.txt", "1 2\n1 y\n");
     for (line, code, words) in [
         ("locate missing", 1, "missing: No such file"),
-        ("locate run SHOP", 1, "give inputs of one kind"),
+        ("locate run @shop", 1, "give inputs of one kind"),
         ("locate run --root nowhere", 1, "no such folder"),
         ("hitting-sets edges.txt", 1, "edges.txt, line 2"),
         ("locate", 2, "INPUT"),
         ("locate run --baseline run", 2, "need traces"),
         ("locate run --since HEAD --method ochiai", 2, "only --method bayes"),
     ] {
-        let output = project.output(env!("CARGO_BIN_EXE_etiology"), line);
-        let error = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(code) && error.contains(words), "{line}: {error}");
+        project.run(line, &[]).assert_fails(code, words);
     }
 }
 
 #[test]
 fn hitting_sets_are_listed_counted_and_cut_off() {
-    let project = Project::new(&["a", "b c", "d"], "110F 101F");
+    let project = gzoltar(&["a", "b c", "d"], "110F 101F");
     project.write("edges.txt", "10 2\n10 3\n");
     assert_eq!(project.text("hitting-sets edges.txt --method staccato"), "10\n2 3\n");
     assert_eq!(project.text("hitting-sets edges.txt --count"), "2\n");

@@ -1,9 +1,9 @@
 //! `repair` and `what-if`, as a user runs them.
 
 mod figure_1;
-mod folder;
 mod measuring;
 mod reference;
 mod resuming;
 mod subjects;
+mod system;
 mod traps;

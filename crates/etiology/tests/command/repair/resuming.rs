@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::folder::{COST, Folder, SPACE, warns};
+use super::system::{COST, SPACE, warns};
+use crate::folder::Folder;
 
 /// A system whose sixth run sends `signal` to the `etiology` that started it.
 fn cut_short(signal: &str) -> Folder {

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use crate::folder::{Folder, METHODS, options};
+use super::system::{METHODS, options};
+use crate::folder::Folder;
 
 fn repair(file: &str, method: &str) -> Json {
     let folder = format!("{}/data/repair/jetson", std::env::var("ETIOLOGY_SHARED").unwrap());

@@ -1,15 +1,14 @@
 //! `locate` on the samples' test suites, from the command to the culprit.
 
-use std::path::Path;
 use std::process::{Command, Output};
 
 use serde_json::Value;
 
-const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/samples/test-suites");
+use crate::folder::sample;
 
-fn locate(sample: &str, arguments: &[&str]) -> Command {
+fn locate(project: &str, arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_etiology"));
-    command.current_dir(Path::new(SAMPLES).join(sample)).args(["locate", "--json"]).args(arguments);
+    command.current_dir(sample("test-suites").join(project)).args(["locate", "--json"]).args(arguments);
     command
 }
 
