@@ -8,7 +8,8 @@ use etiology_report::picture::{Edge, Graph, Node};
 use etiology_table::{Column, Roles, Table};
 
 fn measurements(rows: usize, columns: usize) -> Table {
-    let cell = |row: usize, column: usize| (1e6 * ((row * columns + column) as f64).sin()).round() / 1e3;
+    let cell =
+        |row: usize, column: usize| (1e6 * ((row * columns + column) as f64).sin()).round() / 1e3;
     let column = |c| Column::numeric(format!("x{c}"), (0..rows).map(|row| cell(row, c)).collect());
     Table::new((0..columns).map(column).collect()).unwrap()
 }

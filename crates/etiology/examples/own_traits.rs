@@ -107,7 +107,8 @@ fn own_system() -> Result<(), Box<dyn Error>> {
     let problem = Problem::new(space, Roles::new().minimize("latency")).fault(fault);
     let diagnosis = Session::new(problem, Auto::new(0))?.budget(15).run(&mut Server)?;
     let changes = diagnosis.repair.changes.iter();
-    let changes: Vec<_> = changes.map(|change| format!("{}={}", change.option, change.to)).collect();
+    let changes: Vec<_> =
+        changes.map(|change| format!("{}={}", change.option, change.to)).collect();
     println!("repair: {}", changes.join(" "));
     assert_eq!(changes, ["workers=16"]);
     Ok(())

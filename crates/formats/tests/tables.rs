@@ -55,7 +55,8 @@ fn saved_forms_give_the_clean_table() {
     for form in forms {
         assert_eq!(read(&form).unwrap(), clean(), "{form:?}");
     }
-    let utf16: Vec<u8> = format!("\u{feff}{rows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> =
+        format!("\u{feff}{rows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(read(utf16).unwrap(), clean());
 }
 

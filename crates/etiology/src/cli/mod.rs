@@ -88,7 +88,10 @@ mod tests {
         Cli::command().debug_assert();
         for command in Cli::command().get_subcommands_mut() {
             let (help, name) = (command.render_help().to_string(), command.get_name());
-            assert!(help.contains("Example") && help.contains(&format!("etiology {name}")), "{name}");
+            assert!(
+                help.contains("Example") && help.contains(&format!("etiology {name}")),
+                "{name}"
+            );
         }
     }
 }

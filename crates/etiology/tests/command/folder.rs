@@ -66,7 +66,6 @@ impl Folder {
     pub(crate) fn json(&self, words: &str) -> Json {
         self.run(words, &["--json"]).json()
     }
-
 }
 
 impl Ran {
@@ -78,7 +77,11 @@ impl Ran {
 
     #[track_caller]
     pub(crate) fn assert_fails(&self, code: i32, saying: &str) {
-        assert!(self.code == Some(code) && self.stderr.contains(saying), "{:?} {}", self.code, self.stderr);
+        assert!(
+            self.code == Some(code) && self.stderr.contains(saying),
+            "{:?} {}",
+            self.code,
+            self.stderr
+        );
     }
 }
-

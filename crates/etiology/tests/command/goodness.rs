@@ -10,7 +10,9 @@ use crate::folder::{Folder, sample};
 
 /// A folder with copies of the samples.
 fn wear() -> Folder {
-    let copy = |folder: Folder, name| folder.with(name, &fs::read_to_string(sample("wear").join(name)).unwrap());
+    let copy = |folder: Folder, name| {
+        folder.with(name, &fs::read_to_string(sample("wear").join(name)).unwrap())
+    };
     ["feedback.csv", "incident.csv", "states.csv"].into_iter().fold(Folder::new(), copy)
 }
 
@@ -120,8 +122,7 @@ fn a_written_spectrum_reads_back() {
         states::write_spectrum(spectrum, &mut fs::File::create(&path).unwrap()).unwrap();
         states::read_spectrum(&path, &Hints::default()).unwrap()
     };
-    let sample =
-        states::read_spectrum(&folder.path("incident.csv"), &Hints::default()).unwrap();
+    let sample = states::read_spectrum(&folder.path("incident.csv"), &Hints::default()).unwrap();
     assert_eq!(rewrite(&sample), sample);
 
     let mut awkward = StateSpectrum::new();

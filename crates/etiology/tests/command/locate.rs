@@ -8,19 +8,19 @@ use crate::folder::Folder;
 
 /// A folder with a GZoltar report in `run`. Its rows are written `110F`, and its tests share one name.
 fn gzoltar(components: &[&str], rows: &str) -> Folder {
-        let project = Folder::new();
-        let (mut matrix, mut tests) = (String::new(), String::new());
-        for row in rows.split_whitespace() {
-            let (cells, failed) = (&row[..row.len() - 1], row.ends_with('F'));
-            matrix.extend(cells.chars().flat_map(|cell| [cell, ' ']));
-            matrix += if failed { "-\n" } else { "+\n" };
-            tests += if failed { "Suite#same,FAIL,0,\n" } else { "Suite#same,PASS,0,\n" };
-        }
-        project.write("run/spectra.csv", &format!("name\n{}\n", components.join("\n")));
-        project.write("run/matrix.txt", &matrix);
-        project.write("run/tests.csv", &tests);
-        project
+    let project = Folder::new();
+    let (mut matrix, mut tests) = (String::new(), String::new());
+    for row in rows.split_whitespace() {
+        let (cells, failed) = (&row[..row.len() - 1], row.ends_with('F'));
+        matrix.extend(cells.chars().flat_map(|cell| [cell, ' ']));
+        matrix += if failed { "-\n" } else { "+\n" };
+        tests += if failed { "Suite#same,FAIL,0,\n" } else { "Suite#same,PASS,0,\n" };
     }
+    project.write("run/spectra.csv", &format!("name\n{}\n", components.join("\n")));
+    project.write("run/matrix.txt", &matrix);
+    project.write("run/tests.csv", &tests);
+    project
+}
 
 fn each(list: &Value, key: &str) -> Value {
     list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
@@ -110,14 +110,14 @@ fn git_gives_the_edited_and_the_new_lines() {
         "-c user.name=test -c user.email=test@localhost commit -m first",
     ] {
         let git = Command::new("git").args(line.split(' ')).current_dir(project.path("")).output();
-assert!(git.unwrap().status.success());
+        assert!(git.unwrap().status.success());
     }
     project.write("sub/app.py", "a\nb\nc\nd\nE\n");
     project.write("sub/né w.py", "new\n");
     let components = &project.json("locate run --root sub --since HEAD")["components"];
     assert_eq!(each(components, "name"), json!(["app.py:5", "né w.py:1", "app.py:1"]));
     assert_eq!(project.run("locate run --since=--output=lost", &[]).code, Some(1));
-assert!(!project.path("lost").exists());
+    assert!(!project.path("lost").exists());
 }
 
 #[test]

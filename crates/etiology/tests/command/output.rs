@@ -28,7 +28,8 @@ fn the_number_of_threads_changes_no_result() {
     for command in COMMANDS {
         let json = |threads| {
             let folder = Folder::new();
-            let output = folder.command(command, &["--json"]).env("RAYON_NUM_THREADS", threads).output();
+            let output =
+                folder.command(command, &["--json"]).env("RAYON_NUM_THREADS", threads).output();
             String::from_utf8(output.unwrap().stdout).unwrap()
         };
         let alone = json("1");

@@ -8,7 +8,10 @@ use crate::folder::sample;
 
 fn locate(project: &str, arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_etiology"));
-    command.current_dir(sample("test-suites").join(project)).args(["locate", "--json"]).args(arguments);
+    command
+        .current_dir(sample("test-suites").join(project))
+        .args(["locate", "--json"])
+        .args(arguments);
     command
 }
 

@@ -12,11 +12,17 @@ fn values_arrive_as_json_and_variables_and_never_as_code() {
     let folder = Folder::new().with("space.toml", space);
     let command = r#"cat > input; env | grep ^ETIOLOGY_ > variables; echo rubbish"#;
     let answer = folder
-        .run("repair --space space.toml --minimize max_rss_bytes --budget 3 --save runs.csv --json", &["--run", command])
+        .run(
+            "repair --space space.toml --minimize max_rss_bytes --budget 3 --save runs.csv --json",
+            &["--run", command],
+        )
         .json();
     let name = "$(touch hit) \"x\"";
     let expected = json!({"vm.swappiness": 60, "fast-path": true, "rate": 0.5, "name": name});
-    assert_eq!((&folder.objects("input")[0], &answer["repair"]["configuration"]), (&expected, &expected));
+    assert_eq!(
+        (&folder.objects("input")[0], &answer["repair"]["configuration"]),
+        (&expected, &expected)
+    );
     for variable in ["VM_SWAPPINESS=60", "FAST_PATH=true", "RATE=0.5", &format!("NAME={name}")] {
         assert!(folder.read("variables").lines().contains(&&*format!("ETIOLOGY_{variable}")));
     }
@@ -49,7 +55,8 @@ fn runs_overlap_only_with_jobs_and_give_the_same_answer_each_time() {
     let body = format!("{COST}; mkdir busy || : > overlapped; sleep 0.0$((A + 1)); rmdir busy");
     let run = |jobs| {
         let folder = Folder::with_system(SPACE, &body);
-        let words = format!("repair --space space.toml --minimize y --json --budget 8 --jobs {jobs}");
+        let words =
+            format!("repair --space space.toml --minimize y --json --budget 8 --jobs {jobs}");
         let answer = folder.run(&words, &["--run", ". ./run"]).json();
         (folder.path("overlapped").exists(), answer["history"].clone())
     };
@@ -81,11 +88,17 @@ fn a_machine_that_slows_down_is_noticed_and_a_steady_one_is_not() {
 #[test]
 fn a_vast_space_is_repaired_without_its_forbidden_and_frozen_parts() {
     let inert = |value| (0..20).map(|k| format!("spare{k} = {value}\n")).join("");
-    let space = SPACE.replace("[fault]\n", &format!("{}[fault]\n{}", inert("{ min = 0, max = 99999 }"), inert("7")));
+    let space = SPACE.replace(
+        "[fault]\n",
+        &format!("{}[fault]\n{}", inert("{ min = 0, max = 99999 }"), inert("7")),
+    );
     let folder = Folder::with_system(&format!("{space}[[forbid]]\na = [7, 8]\nc = 'x'"), COST);
     let answer = folder.repair("--budget 40 --freeze c").json();
     assert!(folder.objects("log").iter().all(|run| run["c"] == "x" && run["a"].as_u64() < Some(7)));
-    assert_eq!((options(&answer["repair"]["changes"]), repaired(&answer, "y")), (vec!["a", "b"], 35.0));
+    assert_eq!(
+        (options(&answer["repair"]["changes"]), repaired(&answer, "y")),
+        (vec!["a", "b"], 35.0)
+    );
 }
 
 #[test]
@@ -104,7 +117,8 @@ fn suggestions_are_new_and_start_with_the_fault() {
     let filled = folder.read("todo.csv").replace(",\n", ",5\n").replace("1,3,x,5", "1,3,x,9");
     let folder = folder.with("done.csv", &filled);
     let second = folder.run(words, &["done.csv"]).json();
-    let all = [&first, &second["suggestions"]].into_iter().flat_map(|list| list.as_array().unwrap());
+    let all =
+        [&first, &second["suggestions"]].into_iter().flat_map(|list| list.as_array().unwrap());
     assert_eq!((all.unique().count(), repaired(&second, "y")), (8, 5.0));
     folder.run(words, &["done.csv", "--save", "./done.csv"]).assert_fails(2, "is an input");
 }

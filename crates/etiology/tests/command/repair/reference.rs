@@ -10,7 +10,8 @@ fn repair(file: &str, method: &str) -> Json {
     let folder = format!("{}/data/repair/jetson", std::env::var("ETIOLOGY_SHARED").unwrap());
     let roles = std::fs::read_to_string(format!("{folder}/roles.json")).unwrap();
     let roles: Json = serde_json::from_str(&roles).unwrap();
-    let names = roles[file]["options"].as_array().unwrap().iter().filter_map(Json::as_str).join(",");
+    let names =
+        roles[file]["options"].as_array().unwrap().iter().filter_map(Json::as_str).join(",");
     let words = format!("repair --minimize inference_time --json --method {method}");
     Folder::new().run(&words, &[&format!("{folder}/{file}"), "--options", &names]).json()
 }

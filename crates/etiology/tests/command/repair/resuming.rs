@@ -7,12 +7,17 @@ use crate::folder::Folder;
 
 /// A system whose sixth run sends `signal` to the `etiology` that started it.
 fn cut_short(signal: &str) -> Folder {
-    Folder::with_system(SPACE, &format!("{COST}; if [ $N = 6 ]; then kill -{signal} $PPID; sleep 2; fi"))
+    Folder::with_system(
+        SPACE,
+        &format!("{COST}; if [ $N = 6 ]; then kill -{signal} $PPID; sleep 2; fi"),
+    )
 }
 
 #[test]
 fn after_kill_or_ctrl_c_the_same_command_goes_on() {
-    for (signal, journal) in ["KILL", "INT"].into_iter().cartesian_product(["", "--journal runs.journal"]) {
+    for (signal, journal) in
+        ["KILL", "INT"].into_iter().cartesian_product(["", "--journal runs.journal"])
+    {
         let (folder, flags) = (cut_short(signal), format!("--budget 12 {journal}"));
         let first = folder.repair(&flags);
         if signal == "INT" {
@@ -47,7 +52,10 @@ fn a_finished_journal_gives_its_answer_again_without_a_run() {
     let (folder, flags) = (Folder::with_system(SPACE, COST), "--budget 10 --journal j");
     let (first, log) = (folder.repair(flags).json(), folder.read("log"));
     let second = folder.repair(flags).json();
-    assert_eq!((&first["repair"], &first["causes"], log), (&second["repair"], &second["causes"], folder.read("log")));
+    assert_eq!(
+        (&first["repair"], &first["causes"], log),
+        (&second["repair"], &second["causes"], folder.read("log"))
+    );
 }
 
 #[test]

@@ -46,7 +46,8 @@ impl Folder {
 
     /// Repairs the system of [`with_system`](Self::with_system).
     pub(crate) fn repair(&self, flags: &str) -> Ran {
-        let words = format!("repair --space space.toml --minimize y --json --ignore {GAUGES} {flags}");
+        let words =
+            format!("repair --space space.toml --minimize y --json --ignore {GAUGES} {flags}");
         self.run(&words, &["--run", ". ./run"])
     }
 }

@@ -33,14 +33,21 @@ fn a_region_that_crashes_is_avoided() {
     let answer = folder.repair("--budget 30").json();
     let runs = folder.objects("log");
     let crashes = runs.iter().filter(|run| run["b"].as_u64() < Some(2)).count();
-    assert!(repaired(&answer, "y") == 25.0 && 2 * crashes < runs.len(), "{crashes} of {}", runs.len());
+    assert!(
+        repaired(&answer, "y") == 25.0 && 2 * crashes < runs.len(),
+        "{crashes} of {}",
+        runs.len()
+    );
 }
 
 #[test]
 fn rubbish_and_nan_are_failed_runs_and_never_the_repair() {
-    let body = format!("{COST}; case $N in 2) y=NaN;; 3) y=-1e999;; 4) y='\"fast\"';; 5) y='}}{{';; 6) exit;; esac");
+    let body = format!(
+        "{COST}; case $N in 2) y=NaN;; 3) y=-1e999;; 4) y='\"fast\"';; 5) y='}}{{';; 6) exit;; esac"
+    );
     with_each_method(SPACE, &body, "--budget 25", |answer, _| {
-        let failed = answer["history"].as_array().unwrap().iter().positions(|run| run["failed"].is_string());
+        let failed =
+            answer["history"].as_array().unwrap().iter().positions(|run| run["failed"].is_string());
         assert_eq!(failed.collect_vec(), [1, 2, 3, 4, 5]);
         assert!((15.0..=40.0).contains(&repaired(answer, "y")));
     });
@@ -66,7 +73,10 @@ fn a_tiny_space_runs_out() {
 #[test]
 fn a_constant_objective_has_no_cause_and_no_change() {
     with_each_method(SPACE, "y=7", "--budget 15", |answer, _| {
-        assert!(options(&answer["causes"]).is_empty() && options(&answer["repair"]["changes"]).is_empty());
+        assert!(
+            options(&answer["causes"]).is_empty()
+                && options(&answer["repair"]["changes"]).is_empty()
+        );
         assert!(warns(answer, "the same in every measurement"));
     });
 }
@@ -81,7 +91,10 @@ fn objectives_at_and_below_zero_are_repaired() {
 #[test]
 fn a_fault_that_is_already_the_best_is_left_alone() {
     with_each_method(SPACE, &format!("{COST}; y=$((200 - y))"), "--budget 25", |answer, _| {
-        assert!(options(&answer["repair"]["changes"]).is_empty() && options(&answer["causes"]).is_empty());
+        assert!(
+            options(&answer["repair"]["changes"]).is_empty()
+                && options(&answer["causes"]).is_empty()
+        );
         assert!(warns(answer, "nothing was found that is better"));
     });
 }
@@ -101,13 +114,17 @@ fn rows_outside_the_space_teach_but_are_never_recommended_nor_run_again() {
         let flags = format!("old.csv --method {method}");
         let ran = match run {
             true => folder.repair(&format!("{flags} --budget 6")),
-            false => folder.run(&format!("repair --space space.toml --minimize y --json {flags}"), &[]),
+            false => {
+                folder.run(&format!("repair --space space.toml --minimize y --json {flags}"), &[])
+            }
         };
         let answer = ran.json();
         assert_eq!(answer["repair"]["configuration"]["a"], 4, "{method}: {answer}");
         assert!(answer["repair"]["measured"] == run && warns(&answer, "outside the space"));
         let fault = &answer["fault"]["configuration"];
-        assert!(folder.objects("log").iter().all(|run| run["a"].as_u64() <= Some(4) && run != fault));
+        assert!(
+            folder.objects("log").iter().all(|run| run["a"].as_u64() <= Some(4) && run != fault)
+        );
     }
 }
 
@@ -116,8 +133,10 @@ fn identical_calls_give_identical_answers_on_any_number_of_threads() {
     let folder = Folder::new().with("runs.csv", &samples(1..=8));
     for method in METHODS {
         let answer = |threads| {
-            let mut command = folder.command("repair runs.csv --minimize y --json --method", &[method]);
-            String::from_utf8(command.env("RAYON_NUM_THREADS", threads).output().unwrap().stdout).unwrap()
+            let mut command =
+                folder.command("repair runs.csv --minimize y --json --method", &[method]);
+            String::from_utf8(command.env("RAYON_NUM_THREADS", threads).output().unwrap().stdout)
+                .unwrap()
         };
         assert!(answer("1").starts_with(r#"{"causes":[{"option":"a""#));
         assert!(["1", "1", "3"].map(answer).iter().all_equal());
