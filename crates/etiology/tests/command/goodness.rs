@@ -4,7 +4,7 @@ use std::fs;
 
 use etiology::formats::{Hints, states};
 use etiology::spectra::{Outcome, StateSpectrum};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::folder::{Folder, sample};
 
