@@ -21,7 +21,7 @@ mod groups;
 mod hit_spectrum;
 mod hits;
 mod outcome;
-pub mod state;
+mod state;
 #[cfg(feature = "serde")]
 mod stored;
 mod suite_run;
