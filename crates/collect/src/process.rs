@@ -19,6 +19,7 @@ const TICK: Duration = Duration::from_millis(25);
 const GRACE: Duration = Duration::from_secs(2);
 /// How much of the end of each output stream is kept.
 const KEPT_BYTES: u64 = 64 << 20;
+const RSS_UNIT: u64 = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
 
 /// Asks running programs to end, from a Ctrl-C handler or another thread. Clones share one state.
 ///
@@ -52,7 +53,7 @@ pub(crate) enum End {
 }
 
 /// What a program used, with the descendants that it waited for.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Usage {
     pub(crate) wall: Duration,
     pub(crate) cpu: Duration,
@@ -187,24 +188,7 @@ impl Group {
     fn reap(&mut self) -> io::Result<(ExitStatus, Usage)> {
         self.signal(libc::SIGKILL);
         self.reaped = true;
-        let mut status = 0;
-        // SAFETY: `rusage` holds only integers, for which zero is valid.
-        let mut used: libc::rusage = unsafe { std::mem::zeroed() };
-        // SAFETY: both pointers are to live locals. The standard library offers no resource usage.
-        retry(|| unsafe { libc::wait4(self.leader, &mut status, 0, &mut used) })?;
-
-        let time = |t: libc::timeval| Duration::new(t.tv_sec as u64, t.tv_usec as u32 * 1000);
-        let rss_unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
-        let usage = Usage {
-            wall: self.exited.unwrap_or_else(Instant::now) - self.started,
-            cpu: time(used.ru_utime) + time(used.ru_stime),
-            max_rss_bytes: used.ru_maxrss as u64 * rss_unit,
-            minor_faults: used.ru_minflt as u64,
-            major_faults: used.ru_majflt as u64,
-            voluntary_switches: used.ru_nvcsw as u64,
-            involuntary_switches: used.ru_nivcsw as u64,
-        };
-        Ok((ExitStatus::from_raw(status), usage))
+        wait(self.leader, || self.exited.unwrap_or_else(Instant::now) - self.started)
     }
 }
 
@@ -214,6 +198,39 @@ impl Drop for Group {
             let _ = self.reap();
         }
     }
+}
+
+/// Waits for a child of ours to end; `wall` then says how long it took.
+pub(crate) fn wait(
+    id: libc::pid_t,
+    wall: impl FnOnce() -> Duration,
+) -> io::Result<(ExitStatus, Usage)> {
+    let mut status = 0;
+    // SAFETY: `rusage` holds only integers, for which zero is valid.
+    let mut used: libc::rusage = unsafe { std::mem::zeroed() };
+    // SAFETY: both pointers are to live locals. The standard library offers no resource usage.
+    retry(|| unsafe { libc::wait4(id, &mut status, 0, &mut used) })?;
+
+    let time = |t: libc::timeval| Duration::new(t.tv_sec as u64, t.tv_usec as u32 * 1000);
+    let usage = Usage {
+        wall: wall(),
+        cpu: time(used.ru_utime) + time(used.ru_stime),
+        max_rss_bytes: used.ru_maxrss as u64 * RSS_UNIT,
+        minor_faults: used.ru_minflt as u64,
+        major_faults: used.ru_majflt as u64,
+        voluntary_switches: used.ru_nvcsw as u64,
+        involuntary_switches: used.ru_nivcsw as u64,
+    };
+    Ok((ExitStatus::from_raw(status), usage))
+}
+
+/// Our own peak memory, which every child of ours starts out with.
+pub(crate) fn inherited_rss_bytes() -> u64 {
+    // SAFETY: `rusage` holds only integers, for which zero is valid.
+    let mut used: libc::rusage = unsafe { std::mem::zeroed() };
+    // SAFETY: the pointer is to a live local.
+    unsafe { libc::getrusage(libc::RUSAGE_SELF, &mut used) };
+    used.ru_maxrss as u64 * RSS_UNIT
 }
 
 /// Repeats a system call that a signal handler cut short.

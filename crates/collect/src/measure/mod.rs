@@ -24,6 +24,7 @@ mod campaign;
 mod drift;
 mod error;
 mod journal;
+mod launcher;
 mod program;
 mod protocol;
 mod space;
@@ -32,6 +33,7 @@ pub use campaign::{Campaign, Progress, Summary};
 pub use drift::Drift;
 pub use error::Error;
 pub use journal::Journal;
+pub use launcher::launch;
 pub use program::Program;
 pub use space::read_space;
 

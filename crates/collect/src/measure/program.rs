@@ -1,25 +1,29 @@
 //! One run of one configuration.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
+use std::io;
 use std::process::Command;
 use std::time::Duration;
 
 use etiology_repair::{Configuration, Evidence, Outcome, System};
 use etiology_table::{Value, position_of};
 
-use super::{Error, protocol};
+use super::{Error, launcher, protocol};
 use crate::Interrupt;
 use crate::process::{self, End, Finished, Usage};
 
 /// The most objectives and events that one run may print.
 const MAX_VALUES: usize = 2000;
 
+const PEAK_MEMORY: &str = "max_rss_bytes";
+
 /// What is measured of every run, and how it is read.
 type Gauge = (&'static str, fn(&Usage) -> f64);
 const GAUGES: [Gauge; 7] = [
     ("wall_seconds", |usage| usage.wall.as_micros() as f64 / 1e6),
     ("cpu_seconds", |usage| usage.cpu.as_micros() as f64 / 1e6),
-    ("max_rss_bytes", |usage| usage.max_rss_bytes as f64),
+    (PEAK_MEMORY, |usage| usage.max_rss_bytes as f64),
     ("minor_page_faults", |usage| usage.minor_faults as f64),
     ("major_page_faults", |usage| usage.major_faults as f64),
     ("voluntary_context_switches", |usage| usage.voluntary_switches as f64),
@@ -35,6 +39,7 @@ const GAUGES: [Gauge; 7] = [
 /// `wall_seconds`, `cpu_seconds`, `max_rss_bytes`, `minor_page_faults`, `major_page_faults`,
 /// `voluntary_context_switches` and `involuntary_context_switches` are measured for it. Those that
 /// are objectives or events of the evidence are reported, unless it prints a value of that name.
+/// Without a [`launcher`](Self::launcher), a peak memory below our own is unknown.
 #[derive(Clone, Debug)]
 pub struct Program {
     pub(super) command: String,
@@ -42,6 +47,7 @@ pub struct Program {
     pub(super) interrupt: Interrupt,
     gauges: Vec<Gauge>,
     timeout: Option<Duration>,
+    launcher: Vec<OsString>,
 }
 
 impl Program {
@@ -60,6 +66,7 @@ impl Program {
             interrupt: Interrupt::default(),
             gauges: Vec::new(),
             timeout: None,
+            launcher: Vec::new(),
         };
         Ok(program.reporting(evidence.table()?.0.names()))
     }
@@ -91,6 +98,13 @@ impl Program {
         Self { interrupt, ..self }
     }
 
+    /// A program, with its first arguments, that hands two more to [`launch`](super::launch). If peak
+    /// memory is an objective, each run is started through it.
+    pub fn launcher(self, words: impl IntoIterator<Item: Into<OsString>>) -> Self {
+        let needed = self.has_objective(PEAK_MEMORY);
+        Self { launcher: words.into_iter().filter(|_| needed).map(Into::into).collect(), ..self }
+    }
+
     fn has_objective(&self, name: &str) -> bool {
         position_of(name, self.objectives.iter().map(String::as_str)).is_ok()
     }
@@ -102,26 +116,36 @@ impl Program {
 
     /// `None` if it was interrupted, which says nothing about the configuration.
     pub(super) fn run(&self, configuration: &Configuration) -> Option<Outcome> {
-        let mut command = Command::new("sh");
-        command.arg("-c").arg(&self.command);
-        command.envs(configuration.iter().map(|(name, v)| (variable(name), v.to_string())));
-        let input = format!("{}\n", protocol::to_json(configuration.iter()));
-        let reason =
-            match process::run(&mut command, input.as_bytes(), self.timeout, &self.interrupt) {
-                Ok(Finished { end: End::Interrupted, .. }) => return None,
-                Ok(finished) if finished.succeeded() => return Some(self.read(&finished)),
-                // The signal that interrupts us may have reached the program first.
-                _ if self.interrupt.is_triggered() => return None,
-                Ok(Finished { end: End::Exited(status), stderr, .. }) => {
-                    match protocol::quote(&stderr) {
-                        Some(said) => format!("it ended with {status}, saying {said:?}"),
-                        None => format!("it ended with {status}"),
-                    }
+        let reason = match self.start(configuration) {
+            Ok(Finished { end: End::Interrupted, .. }) => return None,
+            Ok(finished) if finished.succeeded() => return Some(self.read(&finished)),
+            // The signal that interrupts us may have reached the program first.
+            _ if self.interrupt.is_triggered() => return None,
+            Ok(Finished { end: End::Exited(status), stderr, .. }) => {
+                match protocol::quote(&stderr) {
+                    Some(said) => format!("it ended with {status}, saying {said:?}"),
+                    None => format!("it ended with {status}"),
                 }
-                Ok(_) => format!("it timed out after {:?}", self.timeout.unwrap_or_default()),
-                Err(error) => format!("it could not be started: {error}"),
-            };
+            }
+            Ok(_) => format!("it timed out after {:?}", self.timeout.unwrap_or_default()),
+            Err(error) => format!("it could not be started: {error}"),
+        };
         Some(Outcome::Failed(reason))
+    }
+
+    fn start(&self, configuration: &Configuration) -> io::Result<Finished> {
+        let run = |command: &mut Command| {
+            command.arg(&self.command);
+            command.envs(configuration.iter().map(|(name, v)| (variable(name), v.to_string())));
+            let input = format!("{}\n", protocol::to_json(configuration.iter()));
+            process::run(command, input.as_bytes(), self.timeout, &self.interrupt)
+        };
+        let Some((program, arguments)) = self.launcher.split_first() else {
+            return run(Command::new("sh").arg("-c"));
+        };
+        let report = tempfile::NamedTempFile::new()?;
+        let finished = run(Command::new(program).args(arguments).arg(report.path()))?;
+        launcher::reported(finished, report.path())
     }
 
     fn read(&self, finished: &Finished) -> Outcome {
@@ -132,8 +156,10 @@ impl Program {
         let find = |values: &[(String, Option<Value>)], name: &str| {
             position_of(name, values.iter().map(|(name, _)| name.as_str())).ok()
         };
+        let own_peak = !self.launcher.is_empty()
+            || finished.usage.max_rss_bytes > process::inherited_rss_bytes();
         for (name, read) in &self.gauges {
-            if find(&values, name).is_none() {
+            if find(&values, name).is_none() && (own_peak || *name != PEAK_MEMORY) {
                 values.push(((*name).into(), Some(read(&finished.usage).into())));
             }
         }

@@ -7,6 +7,7 @@ mod hints;
 mod hitting_sets;
 mod locate;
 mod output;
+mod overwrite;
 mod progress;
 mod repair;
 mod roles;
@@ -14,10 +15,12 @@ mod suite;
 mod traces;
 mod what_if;
 
+use std::ffi::OsString;
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Finds why a system misbehaves: the faulty component, or the options that made it slow.
 #[derive(Parser)]
@@ -53,17 +56,23 @@ enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+    /// Runs one command for `repair`, to measure its peak memory
+    #[command(hide = true)]
+    Launch { report: PathBuf, command: OsString },
 }
 
 pub(crate) fn main() -> ExitCode {
-    match run(Cli::parse().command) {
+    match run(&Cli::command().get_matches()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => output::fail(error),
     }
 }
 
-fn run(command: Command) -> anyhow::Result<()> {
-    match command {
+fn run(matches: &ArgMatches) -> anyhow::Result<()> {
+    if let Some((command, arguments)) = matches.subcommand() {
+        overwrite::refuse(command, arguments)?;
+    }
+    match Cli::from_arg_matches(matches)?.command {
         Command::Locate(args) => locate::run(&args),
         Command::Confirm(args) => confirm::run(&args),
         Command::Goodness(args) => goodness::run(&args),
@@ -71,6 +80,9 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Discover(args) => discover::run(&args),
         Command::Repair(args) => repair::run(&args),
         Command::WhatIf(args) => what_if::run(&args),
+        Command::Launch { report, command } => {
+            Ok(etiology_collect::measure::launch(&report, &command)?)
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "etiology", &mut script);
@@ -86,7 +98,8 @@ mod tests {
     #[test]
     fn every_command_has_consistent_arguments_and_an_example() {
         Cli::command().debug_assert();
-        for command in Cli::command().get_subcommands_mut() {
+        for command in Cli::command().get_subcommands_mut().filter(|command| !command.is_hide_set())
+        {
             let (help, name) = (command.render_help().to_string(), command.get_name());
             assert!(
                 help.contains("Example") && help.contains(&format!("etiology {name}")),

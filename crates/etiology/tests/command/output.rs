@@ -74,3 +74,24 @@ fn names_stay_text_on_terminals_and_pages() {
         assert!(!(ran.stdout + &ran.stderr + &page).contains('\x1b'), "{command}");
     }
 }
+
+#[test]
+fn no_output_replaces_an_input() {
+    let files =
+        [("runs.csv", "a,y\n1,2\n"), ("run/spectra.csv", "name\na\n"), ("run/matrix.txt", "1 -\n")];
+    let folder = files.iter().fold(Folder::new(), |folder, (name, text)| folder.with(name, text));
+    for command in [
+        "discover runs.csv --dot ./runs.csv",
+        "goodness runs.csv --html runs.csv",
+        "what-if runs.csv --minimize y --set a=2 --html runs.csv",
+        "locate run --csv run/spectra.csv",
+        "locate run --feedback runs.csv --sarif runs.csv",
+    ] {
+        folder.run(command, &[]).assert_fails(2, "is an input");
+    }
+    folder.run("locate run --csv out --html out", &[]).assert_fails(2, "two outputs");
+    for _ in 0..2 {
+        folder.text("locate run --csv run/ochiai.ranking.csv --html run/page.html");
+    }
+    assert!(files.iter().all(|(name, text)| folder.read(name) == *text));
+}

@@ -138,7 +138,7 @@ impl Chart {
     fn legend(&self, canvas: &mut Canvas) -> f64 {
         let (mut x, mut y) = (LEFT, ROW / 2.0);
         for series in self.series.iter().filter(|s| !s.label.is_empty() && !s.points.is_empty()) {
-            let width = 44.0 + 0.9 * width_of(&series.label);
+            let width = 44.0 + width_of(&series.label);
             if x + width > WIDTH && x > LEFT {
                 (x, y) = (LEFT, y + ROW);
             }

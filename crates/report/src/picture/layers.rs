@@ -7,7 +7,7 @@ use itertools::Itertools;
 /// A layer's nodes may be this wide together; the others move down.
 const WIDEST_LAYER: f64 = 860.0;
 const NODE_GAP: f64 = 22.0;
-const EDGE_GAP: f64 = 9.0;
+const EDGE_GAP: f64 = 5.0;
 const SWEEPS: usize = 40;
 /// How much harder the inner parts of a long edge pull on each other than its ends do.
 const STRAIGHTNESS: f64 = 12.0;

@@ -41,7 +41,7 @@ pub(super) struct MeasuringArgs {
     timeout: Option<Duration>,
     /// Keep every run in this file, and resume from it [default: a file removed at the end]
     #[arg(long, value_name = "FILE", requires = "run")]
-    pub(super) journal: Option<PathBuf>,
+    journal: Option<PathBuf>,
     /// Spend runs on checking for drift even if the objectives show no noise
     #[arg(long, requires = "run")]
     check_drift: bool,
@@ -73,6 +73,7 @@ impl MeasuringArgs {
         };
         let mut program = Program::new(command, session.evidence())?
             .reporting(roles.events.iter().map(String::as_str))
+            .launcher([std::env::current_exe()?, "launch".into(), "--".into()])
             .timeout(self.timeout)
             .interrupt(progress::interrupt()?);
         if all_gauges {

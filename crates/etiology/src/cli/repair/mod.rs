@@ -56,7 +56,6 @@ enum MethodName {
 type AnySession = Session<Box<dyn Method>>;
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    args.refuse_to_overwrite_inputs()?;
     let method: Box<dyn Method> = match args.method {
         MethodName::Auto if args.paths.is_some() => {
             return Err(usage("--paths needs --method cadet"));
@@ -80,22 +79,6 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         save(path, &measured.session.evidence().table()?.0)?;
     }
     measured.finish(view.flatten())
-}
-
-impl Args {
-    fn refuse_to_overwrite_inputs(&self) -> anyhow::Result<()> {
-        let inputs = self.problem.files().chain(self.measuring.journal.as_deref());
-        let resolved =
-            |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        let inputs = inputs.filter_map(resolved).collect_vec();
-        let mut outputs = self.save.iter().chain(&self.output.html);
-        match outputs.find(|path| resolved(path).is_some_and(|path| inputs.contains(&path))) {
-            Some(path) => {
-                Err(usage(format!("{} is an input; write to another file", path.display())))
-            }
-            None => Ok(()),
-        }
-    }
 }
 
 fn suggest(args: &Args, mut session: AnySession, count: usize) -> anyhow::Result<()> {

@@ -122,3 +122,14 @@ fn suggestions_are_new_and_start_with_the_fault() {
     assert_eq!((all.unique().count(), repaired(&second, "y")), (8, 5.0));
     folder.run(words, &["done.csv", "--save", "./done.csv"]).assert_fails(2, "is an input");
 }
+
+#[test]
+fn peak_memory_is_the_commands_own() {
+    // These take tens of megabytes to read, which a child would inherit.
+    let candidates: String =
+        (0..400_000).map(|row| format!("{},{}\n", row % 1000, row / 1000)).collect();
+    let folder = Folder::new().with("all.csv", &format!("a,b\n{candidates}"));
+    let words = "repair --candidates all.csv --minimize max_rss_bytes --budget 2 --json --run true";
+    let bytes = repaired(&folder.run(words, &[]).json(), "max_rss_bytes");
+    assert!((1e5..1.5e7).contains(&bytes), "{bytes}");
+}
