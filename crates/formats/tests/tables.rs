@@ -141,3 +141,17 @@ fn a_roles_file_names_a_mistyped_key_and_its_line() {
     let error = read("options = ['a']\nminimise = 'y'\n").unwrap_err().to_string();
     assert!(error.contains("line 2") && error.contains("minimise"), "{error}");
 }
+
+#[test]
+fn settings_are_never_respelled() {
+    let twice = |rows: &str| format!("a,y\n{rows}{rows}");
+    for (rows, code) in
+        [("022,1\n77,2\n", "022"), ("18446744073709551615,1\n2,2\n", "18446744073709551615")]
+    {
+        assert_eq!(read(twice(rows)).unwrap().columns()[0].get(0), Some(code.into()));
+    }
+    for rows in ["3.9,1\n3.10,2\n", "3.1,1\n3.10,2\n"] {
+        assert!(refusal(&twice(rows)).contains("a version or a number"));
+    }
+    assert_eq!(read(twice("0.50,1\n0.25,2\n")).unwrap().columns()[0].values()[..2], [0.5, 0.25]);
+}

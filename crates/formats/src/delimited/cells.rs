@@ -26,6 +26,7 @@ pub struct Cells {
     column: usize,
     decimal: Option<DecimalMark>,
     verbatim: bool,
+    mark_was_stated: bool,
     /// The different cells so far; `None` once the column is known to be numeric.
     levels: Option<IndexMap<String, Level, foldhash::fast::RandomState>>,
     /// Indices into `levels` while it exists, and the numbers afterwards.
@@ -45,6 +46,7 @@ impl Cells {
         Self {
             path: header.path.clone(),
             verbatim: header.hints.categorical.iter().any(named),
+            mark_was_stated: header.mark_was_stated,
             name,
             column,
             decimal: header.hints.decimal,
@@ -82,7 +84,8 @@ impl Cells {
 
     /// The typed column. `true` and `false` are put in lower case.
     pub fn finish(mut self) -> Result<Column, Error> {
-        if !self.verbatim && self.looks_numeric() {
+        if !self.verbatim && self.looks_numeric() && !self.holds_codes() {
+            self.refuse_versions()?;
             self.become_numeric()?;
         }
         let Some(levels) = &self.levels else {
@@ -107,9 +110,46 @@ impl Cells {
             }
         }
         // A few sizes that recur, such as 512M and 1G, are settings and not readings.
-        let distinct = self.levels.as_ref().map_or(0, IndexMap::len);
-        let settings = numbers == 0 && distinct <= FEW_LEVELS && 2 * distinct <= quantities + words;
-        numbers + quantities >= words && !settings
+        let sizes = numbers == 0 && quantities + words > 0 && self.settings().next().is_some();
+        numbers + quantities >= words && !sizes
+    }
+
+    /// The different cells if they are few and recur, as a setting's values do; otherwise none.
+    fn settings(&self) -> impl Iterator<Item = (&String, &Level)> + Clone {
+        let recur = |levels: &&IndexMap<_, _, _>| {
+            levels.len() <= FEW_LEVELS && 2 * levels.len() <= self.values.len()
+        };
+        self.levels.as_ref().filter(recur).into_iter().flatten()
+    }
+
+    /// Whether a setting's digits would not survive as a number: the mask `022`, or 2⁶⁴ − 1.
+    fn holds_codes(&self) -> bool {
+        let mut integers =
+            self.settings().filter(|(text, _)| text.bytes().all(|b| b.is_ascii_digit()));
+        !self.mark_was_stated
+            && integers.any(|(text, level)| matches!(level.reading, Reading::Number(number) if number.to_string() != *text))
+    }
+
+    /// Refuses settings such as `3.10` beside `3.9`: as a number it is the lesser, and spelled 3.1.
+    fn refuse_versions(&self) -> Result<(), Error> {
+        let parts = self.settings().filter(|_| !self.mark_was_stated);
+        let parts = parts.filter_map(|(text, level)| Some((text.split_once('.')?, text, level)));
+        for ((major, minor), text, level) in parts.clone() {
+            let mut shorter =
+                parts.clone().filter(|((m, rest), ..)| *m == major && rest.len() == 1);
+            if minor.len() == 2
+                && minor.ends_with('0')
+                && let Some((_, other, _)) = shorter.next()
+            {
+                let message = format!(
+                    "{text:?} beside {other:?} could be a version or a number; say which with \
+                     --categorical {:?} or --decimal point",
+                    self.name
+                );
+                return Err(self.ambiguity(level.first_line, message));
+            }
+        }
+        Ok(())
     }
 
     fn become_numeric(&mut self) -> Result<(), Error> {

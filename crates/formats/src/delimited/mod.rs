@@ -58,7 +58,9 @@ struct Header {
     names: Vec<String>,
     /// Leading columns of row numbers, which are not shown.
     hidden: usize,
+    /// With the decimal mark that the file shows, unless one was stated.
     hints: Hints,
+    mark_was_stated: bool,
 }
 
 struct Records(csv::Reader<RowLimit>);
@@ -77,8 +79,7 @@ impl Delimited {
         for _ in 0..=layout.header {
             records.read(path, &mut record)?;
         }
-        let hints = Hints { decimal: hints.decimal.or(layout.decimal), ..hints.clone() };
-        Ok(Self { header: Header::new(path, &record, hints)?, records, record })
+        Ok(Self { header: Header::new(path, &record, hints, layout.decimal)?, records, record })
     }
 
     /// The file.
@@ -144,7 +145,14 @@ impl Delimited {
 }
 
 impl Header {
-    fn new(path: &Path, record: &StringRecord, hints: Hints) -> Result<Self, Error> {
+    fn new(
+        path: &Path,
+        record: &StringRecord,
+        hints: &Hints,
+        shown: Option<DecimalMark>,
+    ) -> Result<Self, Error> {
+        let mark_was_stated = hints.decimal.is_some();
+        let hints = Hints { decimal: hints.decimal.or(shown), ..hints.clone() };
         let line = row::line_of(record);
         let refuse = |message: String| Err(Error::malformed(path, message).at_line(line));
         if record.len() > MAX_COLUMNS {
@@ -164,7 +172,7 @@ impl Header {
         if let Some(name) = names.iter().duplicates().next() {
             return refuse(format!("two columns are named {name:?}; rename one"));
         }
-        Ok(Self { path: path.to_owned(), line, names, hidden, hints })
+        Ok(Self { path: path.to_owned(), line, names, hidden, hints, mark_was_stated })
     }
 }
 

@@ -6,11 +6,11 @@ mod problem;
 use std::num::{NonZeroU8, NonZeroU16};
 use std::path::{Path, PathBuf};
 
-use etiology_formats::{table, text};
+use etiology_formats::{Hints, table, text};
 use etiology_repair::cadet::Cadet;
 use etiology_repair::{Auto, Error, Method, Session};
 use etiology_report::repair::{RepairView, SuggestionsView};
-use etiology_table::{Column, Table};
+use etiology_table::{Column, Roles, Table};
 use itertools::Itertools;
 
 use self::measuring::MeasuringArgs;
@@ -82,6 +82,13 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 fn suggest(args: &Args, mut session: AnySession, count: usize) -> anyhow::Result<()> {
+    if let Some(path) = args.save.as_deref().filter(|path| holds_results(path, &session)) {
+        let fix = "add them to the samples and delete it, or save to another file";
+        return Err(usage(format!(
+            "{} is not blank suggestions, and may hold results; {fix}",
+            path.display()
+        )));
+    }
     let asked = session.ask(count)?;
     let (known, _) = session.evidence().table()?;
     let so_far = match session.diagnose() {
@@ -93,6 +100,19 @@ fn suggest(args: &Args, mut session: AnySession, count: usize) -> anyhow::Result
     let cells = |name| asked.iter().map(|asked| asked.get(name).cloned()).collect_vec();
     let columns = known.names().map(|name| Column::from_values(name, &cells(name)));
     save(path, &Table::new(columns.collect())?)
+}
+
+/// Whether there is a file with more in it than suggestions that nobody has measured yet.
+fn holds_results(path: &Path, session: &AnySession) -> bool {
+    let is_blank = |rows: Table| {
+        let mut objectives = session.evidence().objectives().iter();
+        objectives
+            .all(|each| rows.column(&each.name).is_ok_and(|cells| cells.distinct().is_empty()))
+    };
+    let mut as_written = Roles::new();
+    as_written.categorical = session.evidence().space().options().to_vec();
+    path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+        && !table::read(path, &as_written, &Hints::default()).is_ok_and(is_blank)
 }
 
 fn save(path: &Path, rows: &Table) -> anyhow::Result<()> {

@@ -133,3 +133,15 @@ fn peak_memory_is_the_commands_own() {
     let bytes = repaired(&folder.run(words, &[]).json(), "max_rss_bytes");
     assert!((1e5..1.5e7).contains(&bytes), "{bytes}");
 }
+
+#[test]
+fn suggestions_replace_only_blank_suggestions() {
+    let folder = Folder::new().with("space.toml", SPACE);
+    let words = "repair --space space.toml --minimize y --suggest 2 --save next.csv";
+    folder.text(words);
+    folder.text(words);
+    let filled = folder.read("next.csv").replacen(",\n", ",7\n", 1);
+    folder.write("next.csv", &filled);
+    folder.run(words, &[]).assert_fails(2, "may hold results");
+    assert_eq!(folder.read("next.csv"), filled);
+}
