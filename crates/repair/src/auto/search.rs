@@ -37,22 +37,18 @@ impl Search<'_> {
     ) -> Vec<(f64, Point)> {
         let mut seen = HashSet::default();
         let mut found = Vec::new();
-        let mut offer = |point: Point, found: &mut Vec<(f64, Point, bool)>| {
-            if wanted(&point) && !seen.contains(&point) && self.space.admits(&point) {
-                let score = score(&point);
+        let mut offer = |point: &Point, found: &mut Vec<(f64, Point, bool)>| {
+            if wanted(point) && !seen.contains(point) && self.space.admits(point) {
+                let score = score(point);
                 seen.insert(point.clone());
-                found.push((if score.is_nan() { f64::MIN } else { score }, point, false));
+                found.push((if score.is_nan() { f64::MIN } else { score }, point.clone(), false));
             }
         };
-        for point in starts
-            .iter()
-            .filter(|_| !self.is_sparse())
-            .flat_map(|start| self.neighbours(start, rng))
-        {
-            offer(point, &mut found);
+        for start in starts.iter().filter(|_| !self.is_sparse()) {
+            self.visit_neighbours(start.clone(), rng, |point| offer(point, &mut found));
         }
         for point in hints.iter().chain(starts) {
-            offer(point.clone(), &mut found);
+            offer(point, &mut found);
         }
         // A sparse list has few neighbours to climb by, so more of it is drawn.
         let draws = if self.is_sparse() { 4 * self.effort } else { self.effort };
@@ -60,9 +56,9 @@ impl Search<'_> {
             Some(list) => {
                 let drawn = list.sample(rng, (4 * draws).min(list.len()));
                 let drawn = drawn.filter(|point| wanted(point)).take(draws);
-                drawn.for_each(|point| offer(point.clone(), &mut found));
+                drawn.for_each(|point| offer(point, &mut found));
             }
-            None => (0..draws).for_each(|_| offer(self.space.draw(rng), &mut found)),
+            None => (0..draws).for_each(|_| offer(&self.space.draw(rng), &mut found)),
         }
         // Climb from the best so far, and then from the next best, until so many lead nowhere.
         let mut patience = PATIENCE;
@@ -77,9 +73,7 @@ impl Search<'_> {
                 patience = left;
             }
             *expanded = true;
-            for point in self.neighbours(point, rng) {
-                offer(point, &mut found);
-            }
+            self.visit_neighbours(point.clone(), rng, |point| offer(point, &mut found));
         }
         let found = found.into_iter().map(|(score, point, _)| (score, point));
         found.sorted_by(|a, b| b.0.total_cmp(&a.0)).collect()
@@ -90,25 +84,30 @@ impl Search<'_> {
         self.space.list().is_some_and(|list| 20.0 * (list.len() as f64) < counts.product())
     }
 
-    fn neighbours(&self, point: &Point, rng: &mut impl Rng) -> Vec<Point> {
-        let mut neighbours = Vec::new();
+    fn visit_neighbours(
+        &self,
+        mut point: Point,
+        rng: &mut impl Rng,
+        mut visit: impl FnMut(&Point),
+    ) {
+        let mut codes = Vec::new();
         for (option, levels) in self.space.levels().iter().enumerate() {
             let (count, own) = (levels.searched().len() as u32, point[option]);
-            let mut codes = if count <= VALUES {
-                (0..count).collect_vec()
+            if count <= VALUES {
+                codes.extend(0..count);
             } else {
                 let near = [1, count / 16 + 2].map(|step| [own.saturating_sub(step), own + step]);
                 let stretch = count / (VALUES / 2);
                 let spread = (0..VALUES / 2).map(|k| k * stretch + rng.random_range(0..stretch));
-                near.into_iter().flatten().chain([0, count - 1]).chain(spread).collect()
-            };
-            codes.retain(|&code| code < count && code != self.fault[option]);
-            for code in codes.into_iter().chain([self.fault[option]]).filter(|&code| code != own) {
-                neighbours.push(point.clone());
-                neighbours.last_mut().into_iter().for_each(|neighbour| neighbour[option] = code);
+                codes.extend(near.into_iter().flatten().chain([0, count - 1]).chain(spread));
             }
+            codes.retain(|&code| code < count && code != self.fault[option]);
+            for code in codes.drain(..).chain([self.fault[option]]).filter(|&code| code != own) {
+                point[option] = code;
+                visit(&point);
+            }
+            point[option] = own;
         }
-        neighbours
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::axis::{Axis, Coordinate, Metric, distinct};
 use super::factor::{dot, factorise, ln_determinant, row_start, solve};
-use super::lanes::{LANES, Lanes, vectorised};
+use super::lanes::{LANES, Lanes, one_at_a_time, vectorised};
 use super::prior::Variogram;
 use super::warp::Warp;
 
@@ -57,10 +57,12 @@ impl Input {
             }
             for (i, distance) in row.iter_mut().enumerate() {
                 *distance += to_level[codes[i] % FEW];
+                one_at_a_time();
             }
         } else {
             for (i, distance) in row.iter_mut().enumerate() {
                 *distance += metric.distance(&own, &self.coordinates[codes[i]]);
+                one_at_a_time();
             }
         }
     }
@@ -235,6 +237,7 @@ impl Block {
                         let shared = from_first[i] + first;
                         for j in 0..i {
                             row[j] = shared + from_first[j] - variogram.at(distances[j + 1]);
+                            one_at_a_time();
                         }
                     }
                     let noise = variogram.noise * Lanes::splat(self.precision[i + 1]);

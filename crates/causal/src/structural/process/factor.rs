@@ -2,6 +2,8 @@
 
 #![allow(clippy::needless_range_loop, reason = "loops of constant length unroll into registers")]
 
+use itertools::izip;
+
 use super::lanes::Lanes;
 
 /// Where row `i` starts in a lower triangle that is stored row after row.
@@ -105,9 +107,11 @@ pub(super) fn solve(factor: &[Lanes], vector: &mut [Lanes]) {
         for r in 0..4 {
             (rows[r], left[r]) = (&factor[row_start(first + r)..][..first + r + 1], open[r]);
         }
-        for (k, &known) in known.iter().enumerate() {
+        let [a, b, c, d] = rows;
+        for (&known, &a, &b, &c, &d) in izip!(&*known, a, b, c, d) {
+            let column = [a, b, c, d];
             for r in 0..4 {
-                left[r] = left[r].less(known, rows[r][k]);
+                left[r] = left[r].less(known, column[r]);
             }
         }
         for r in 0..4 {

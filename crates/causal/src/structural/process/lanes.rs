@@ -79,6 +79,13 @@ impl AddAssign for Lanes {
     }
 }
 
+/// Keeps a loop over [`Lanes`] to one element a turn. Each already fills a register, yet the
+/// compiler would take eight at once by gathers and scatters, which is several times slower.
+#[inline(always)]
+pub(crate) fn one_at_a_time() {
+    std::hint::black_box(());
+}
+
 /// Runs `work`, which must be inlined with all it calls, on the widest vectors at hand.
 #[inline(always)]
 pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {

@@ -9,7 +9,7 @@ use rand_distr::ChiSquared;
 use super::axis::{Axis, Coordinate, Metric};
 use super::block::Block;
 use super::factor::{dot, solve, solve_transposed};
-use super::lanes::{LANES, Lanes, vectorised};
+use super::lanes::{LANES, Lanes, one_at_a_time, vectorised};
 use super::prior::Variogram;
 use super::warp::Warp;
 
@@ -111,6 +111,7 @@ impl Draws {
         let shared = row[0] + variogram.nugget + self.first_noise();
         for (i, &other) in self.block.from_first.iter().enumerate() {
             row[i + 1] = shared + other - variogram.with_nugget(row[i + 1]);
+            one_at_a_time();
         }
         row
     }
