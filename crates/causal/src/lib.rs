@@ -41,7 +41,9 @@ mod score;
 pub mod structural;
 
 pub use boss::Boss;
-pub use discovery::{Discovered, Discovery, Frequency, Method, Model, Note, Reason, Test};
+pub use discovery::{
+    Discovered, Discovery, Frequency, Method, Model, Note, Reason, Test, identifies_rows,
+};
 pub use error::Error;
 pub use fci::{Bound, Fci, Searched};
 pub use graph::{Admg, Edge, EdgeKind, Mark, Pag};

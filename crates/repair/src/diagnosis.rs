@@ -2,7 +2,7 @@ use std::fmt;
 
 use etiology_table::Value;
 
-use crate::standings::Standings;
+use crate::standings::{Entry, Standings};
 use crate::{Configuration, Error, Estimate, Evidence, Objective, Stop};
 
 /// The answer to a [`Problem`](crate::Problem). Every list of values by objective follows the
@@ -16,6 +16,10 @@ pub struct Diagnosis {
     pub fault: Fault,
     /// The options whose values made this fault, largest first; none if the data shows none.
     pub causes: Vec<Cause>,
+    /// Where no one option is a sure cause: those that surely made the fault between them.
+    pub suspects: Vec<String>,
+    /// The options that the repair had to leave alone. They may be among the causes.
+    pub frozen: Vec<String>,
     /// The options that move the objectives anywhere in the space, largest first.
     pub influential: Vec<Influence>,
     /// How the causes reach the objectives: by cause, and for each its strongest first.
@@ -49,6 +53,8 @@ pub struct Fault {
     pub row: Option<usize>,
     /// What it measured; none if it was not run or its runs failed.
     pub objectives: Option<Vec<f64>>,
+    /// If all its runs failed: the options with whose faulty value every run failed, if any.
+    pub fails_with: Option<Vec<String>>,
 }
 
 /// An option whose value made the fault.
@@ -137,6 +143,8 @@ pub struct Run {
 pub enum Warning {
     /// This many samples lack an option or an objective, and were left out.
     IncompleteRows(usize),
+    /// This column seems to number or name the rows, and was left out.
+    Identifier(String),
     /// This many samples are outside the space.
     RowsOutsideSpace(usize),
     /// This many runs failed.
@@ -157,6 +165,13 @@ pub enum Warning {
     Unexplained(String),
     /// This column is set beyond the values seen.
     Extrapolated(String),
+    /// An option moves an objective through no event, though knowledge forbids that edge.
+    ForbiddenEffect {
+        /// The option.
+        option: String,
+        /// The objective.
+        objective: String,
+    },
     /// A method's own remark.
     Other(String),
 }
@@ -167,6 +182,11 @@ impl fmt::Display for Warning {
             Self::IncompleteRows(count) => {
                 write!(f, "samples left out for lack of an option or an objective: {count}")
             }
+            Self::Identifier(name) => write!(
+                f,
+                "{name:?} seems to number or name the rows, and was left out; if it is a setting, \
+                 name the options"
+            ),
             Self::RowsOutsideSpace(count) => {
                 write!(f, "samples outside the space, learned from but not recommended: {count}")
             }
@@ -190,6 +210,11 @@ impl fmt::Display for Warning {
             Self::Extrapolated(name) => {
                 write!(f, "{name:?} is set beyond the values seen; this assumes that trends go on")
             }
+            Self::ForbiddenEffect { option, objective } => write!(
+                f,
+                "{option:?} is forbidden to cause {objective:?} directly, yet it moves it, and no \
+                 event is shown to carry that; freeze it if it must not change"
+            ),
             Self::Other(remark) => f.write_str(remark),
         }
     }
@@ -199,13 +224,22 @@ impl Diagnosis {
     /// What the measurements alone say: the fault, the smallest measured repair, the best by
     /// number of changes, the front and the history. A method adds causes and paths.
     pub fn new(evidence: &Evidence) -> Result<Self, Error> {
-        Ok(Self::from_standings(evidence, &Standings::new(evidence).ok_or(Error::NoFault)?))
+        let standings = Standings::new(evidence).ok_or(Error::NoFault)?;
+        Ok(Self::from_standings(evidence, &standings, standings.smallest()))
     }
 
-    pub(crate) fn from_standings(evidence: &Evidence, standings: &Standings) -> Self {
+    pub(crate) fn from_standings(
+        evidence: &Evidence,
+        standings: &Standings,
+        chosen: Option<&Entry>,
+    ) -> Self {
+        let names = |options: &[usize]| {
+            options.iter().map(|&o| evidence.space.options()[o].clone()).collect()
+        };
         let repair = |entry| standings.repair(evidence, entry);
         let fault = standings.fault_repair(evidence);
-        let chosen = standings.smallest().map_or_else(|| fault.clone(), repair);
+        let chosen =
+            chosen.map_or_else(|| fault.clone(), |entry| standings.repair(evidence, entry));
         let front = if evidence.objectives.len() > 1 { standings.front() } else { Vec::new() };
         let failed = evidence.history.iter().filter(|run| run.objectives.is_err()).count();
 
@@ -231,9 +265,12 @@ impl Diagnosis {
                 objectives: (fault.measurements > 0)
                     .then(|| fault.objectives.iter().map(|estimate| estimate.value).collect()),
                 configuration: fault.configuration,
+                fails_with: evidence.fatal_options().as_deref().map(names),
                 row: evidence.fault_sample.map(|(sample, _)| sample),
             },
             causes: Vec::new(),
+            suspects: Vec::new(),
+            frozen: names(&evidence.frozen),
             influential: Vec::new(),
             paths: Vec::new(),
             edges: Vec::new(),

@@ -11,6 +11,8 @@ pub enum Error {
     NoObjective,
     #[error("there are no options to change; name at least one")]
     NoOptions,
+    #[error("there are {count} options, and the limit is {limit}; name or keep fewer")]
+    TooManyOptions { count: usize, limit: usize },
     #[error("option {option:?} has no values; give it at least one")]
     NoValues { option: String },
     #[error("option {option:?} has an unusable range: {reason}")]

@@ -1,7 +1,8 @@
-use etiology_table::{Direction, Roles, Table};
+use etiology_causal::identifies_rows;
+use etiology_table::{Direction, Role, Roles, Table};
 use itertools::Itertools;
 
-use crate::{Configuration, Error, Space};
+use crate::{Configuration, Error, Space, Warning};
 
 /// What to repair: the measurements at hand, the space, the fault and what counts as fixed.
 #[derive(Clone, Debug)]
@@ -12,6 +13,7 @@ pub struct Problem {
     pub(crate) fault: Start,
     pub(crate) targets: Vec<(String, f64)>,
     pub(crate) frozen: Vec<String>,
+    pub(crate) warnings: Vec<Warning>,
 }
 
 #[derive(Clone, Debug)]
@@ -38,12 +40,25 @@ impl Problem {
     /// the options are those of `space`, and whatever else is measured is an event.
     pub fn new(space: Space, roles: Roles) -> Self {
         let (samples, fault) = (Table::default(), Start::Worst);
-        Self { samples, roles, space, fault, targets: Vec::new(), frozen: Vec::new() }
+        Self { samples, roles, space, fault, targets: vec![], frozen: vec![], warnings: vec![] }
     }
 
     /// A problem in which each option may take the values that it has in `samples`.
-    pub fn from_samples(samples: Table, roles: Roles) -> Result<Self, Error> {
-        Ok(Self::new(Space::seen(&samples, &roles)?, roles).samples(samples))
+    ///
+    /// Unless the options are named, a column that numbers or names the rows is left out, provided
+    /// that another option varies.
+    pub fn from_samples(samples: Table, mut roles: Roles) -> Result<Self, Error> {
+        let columns = samples.columns().iter().zip(roles.assign(&samples)?);
+        let assumed = columns.filter(|(_, role)| *role == Role::Option && roles.options.is_empty());
+        let (labels, others): (Vec<_>, Vec<_>) =
+            assumed.map(|(column, _)| column).partition(|column| identifies_rows(column));
+        let mut warnings = Vec::new();
+        if others.iter().any(|column| !column.is_constant()) {
+            roles.ignore.extend(labels.iter().map(|column| column.name().to_owned()));
+            warnings.extend(labels.iter().map(|column| Warning::Identifier(column.name().into())));
+        }
+        let space = Space::seen(&samples, &roles)?;
+        Ok(Self { samples, warnings, ..Self::new(space, roles) })
     }
 
     /// Earlier measurements. Rows outside the space are learned from and never recommended.

@@ -249,8 +249,13 @@ impl Standings {
     }
 
     pub(crate) fn repair(&self, evidence: &Evidence, entry: &Entry) -> Repair {
-        let signed = entry.costs.iter().zip(&evidence.objectives);
-        let values = signed.map(|(cost, objective)| cost.scaled(objective.direction.sign()));
+        let values = entry.costs.iter().enumerate().map(|(k, &Estimate { value, low, high })| {
+            // What has never crossed zero gets no bound beyond it.
+            let costs = || evidence.rows.iter().map(|row| row.costs[k]);
+            let low = if low < 0.0 && costs().all(|cost| cost >= 0.0) { 0.0 } else { low };
+            let high = if high > 0.0 && costs().all(|cost| cost <= 0.0) { 0.0 } else { high };
+            Estimate { value, low, high }.scaled(evidence.objectives[k].direction.sign())
+        });
         let configuration = evidence.space.decode(&entry.point);
         let repair = Repair::predicted(evidence, configuration, values.collect());
         Repair { measurements: entry.measurements, ..repair }

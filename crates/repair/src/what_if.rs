@@ -3,6 +3,7 @@ use etiology_table::{Column, Kind, Role, Roles, Table, Value};
 use itertools::Itertools;
 
 use crate::problem::worst;
+use crate::space::limit_options;
 use crate::{Error, Estimate, Warning};
 
 /// Says what a recorded run would have given under other values. A simulator can be one.
@@ -80,6 +81,7 @@ pub fn what_if(
     seed: u64,
 ) -> Result<WhatIf, Error> {
     let row = resolve(samples, roles, row)?;
+    limit_options(roles.assign(samples)?.iter().filter(|role| **role == Role::Option).count())?;
     let set = changes.iter().map(|(name, _)| *name).collect_vec();
     let model = StructuralModel::learn(samples, roles, &set, seed)?;
     let mut answer = WhatIf::ask(&model, samples, roles, Some(row), changes)?;

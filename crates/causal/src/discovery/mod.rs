@@ -14,6 +14,7 @@ use etiology_table::Table;
 use itertools::Itertools;
 pub use note::{Note, Reason};
 use screen::Screened;
+pub use screen::identifies_rows;
 
 use crate::fci::{DEFAULT_ALPHA, check_alpha};
 use crate::{Error, Knowledge};

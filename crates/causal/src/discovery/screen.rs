@@ -128,16 +128,21 @@ fn flaw(column: &Column, missing: usize, singled_out: bool) -> Option<Reason> {
         Some(Reason::MostlyMissing)
     } else if column.is_constant() {
         Some(Reason::Constant)
-    } else if !singled_out
-        && present >= MIN_IDENTIFIED_ROWS
-        && (categories == present || counts_rows(column))
-    {
+    } else if !singled_out && identifies_rows(column) {
         Some(Reason::Identifier)
     } else if categories > MAX_LEVELS {
         Some(Reason::ManyCategories)
     } else {
         (!singled_out && nearly_constant(values, present)).then_some(Reason::NearlyConstant)
     }
+}
+
+/// Whether a column looks like the rows' numbers or names: ten or more values, all different, that
+/// are text or evenly spaced.
+pub fn identifies_rows(column: &Column) -> bool {
+    let present = column.values().iter().filter(|value| !value.is_nan()).count();
+    let names = column.kind() == Kind::Categorical && column.levels().len() == present;
+    present >= MIN_IDENTIFIED_ROWS && !column.is_constant() && (names || counts_rows(column))
 }
 
 /// Whether the values are all different and evenly spaced, in whatever order and unit.

@@ -26,6 +26,10 @@ pub(super) struct Mechanism {
     kind: Kind,
     levels: usize,
     processes: Vec<Process>,
+    /// How many rows it rests on.
+    rows: usize,
+    /// A number that has never crossed zero is not predicted to.
+    bounds: (f64, f64),
 }
 
 /// Fits mechanisms to one table.
@@ -33,6 +37,7 @@ pub(super) struct Fitter<'a> {
     table: &'a Table,
     rows: Vec<usize>,
     points: usize,
+    sparse: bool,
     seed: u64,
 }
 
@@ -43,12 +48,17 @@ impl<'a> Fitter<'a> {
         rows.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
         rows.truncate(MOST_ROWS);
         let points = (4 * MOST_POINTS / mechanisms.max(1)).clamp(96, MOST_POINTS);
-        Self { table, rows, points, seed }
+        Self { table, rows, points, sparse: true, seed }
     }
 
     /// A fitter that takes few rows, for comparing many sets of parents.
     pub(super) fn hasty(table: &'a Table, seed: u64) -> Self {
         Self { points: 56, ..Self::new(table, 1, seed) }
+    }
+
+    /// A fitter that switches no parent off, for sharing an effect between rivals.
+    pub(super) fn dense(table: &'a Table, seed: u64) -> Self {
+        Self { sparse: false, ..Self::new(table, 1, seed) }
     }
 
     /// None without parents, or without a row in which they and the variable are all present.
@@ -69,7 +79,8 @@ impl<'a> Fitter<'a> {
         let fit = |values: Vec<f64>| {
             let sampler = Sampler::new(axes.clone(), self.seed.wrapping_add(variable as u64));
             let rows = points.iter().map(Vec::as_slice).zip(values);
-            sampler.sparse().most_points(self.points).fit(rows)
+            let sampler = if self.sparse { sampler.sparse() } else { sampler };
+            sampler.most_points(self.points).fit(rows)
         };
         let indicator = |level: usize| {
             let is = |code: f64| if code.is_nan() { code } else { f64::from(code == level as f64) };
@@ -79,7 +90,10 @@ impl<'a> Fitter<'a> {
             Kind::Categorical => (0..levels).map(indicator).collect::<Option<_>>()?,
             _ => vec![fit(cells(own))?],
         };
-        Some(Mechanism { parents: parents.to_vec(), kind, levels, processes })
+        let floor = if own.values().iter().any(|&value| value < 0.0) { f64::MIN } else { 0.0 };
+        let ceiling = if own.values().iter().any(|&value| value > 0.0) { f64::MAX } else { 0.0 };
+        let (rows, bounds) = (self.rows.len(), (floor, ceiling));
+        Some(Mechanism { parents: parents.to_vec(), kind, levels, processes, rows, bounds })
     }
 }
 
@@ -136,10 +150,16 @@ impl Mechanism {
         let to = self.parents.iter().map(|&parent| value_of(parent)).collect_vec();
         let draw = |process: &Process, observed: f64, sign: f64| -> [f64; LANES] {
             let beliefs = process.counterfactual(set, &from, observed, |input| to[input]);
-            from_fn(|lane| beliefs[lane].at(sign * deviations[lane]))
+            from_fn(|lane| {
+                // A member that has switched an input off cannot rule out an effect this small.
+                let mut belief = beliefs[lane];
+                belief.deviation = belief.deviation.max(belief.noise / (self.rows as f64).sqrt());
+                belief.at(sign * deviations[lane])
+            })
         };
         let values = match self.kind {
-            Kind::Numeric => draw(&self.processes[0], observed, 1.0),
+            Kind::Numeric => draw(&self.processes[0], observed, 1.0)
+                .map(|value| value.clamp(self.bounds.0, self.bounds.1)),
             Kind::Ordered => draw(&self.processes[0], observed, 1.0)
                 .map(|level| level.round().clamp(0.0, self.levels as f64 - 1.0)),
             Kind::Categorical => {

@@ -77,6 +77,16 @@ impl StructuralModel {
                 for parent in mechanism.sure_parents().chain(required) {
                     graph.add_acyclic(parent, *variable);
                 }
+                // Setting an event apart from its cause asks how the two share their effect. A
+                // prior that favours either one alone would answer in place of the data.
+                let set = mechanism.parents.iter().filter(|p| needed.contains(p)).collect_vec();
+                let feeds = |(&&a, &&b): (&&usize, &&usize)| graph.ancestors(&[b])[a] && a != b;
+                if set.iter().cartesian_product(&set).any(feeds)
+                    && let Some(dense) =
+                        Fitter::dense(table, seed).fit(*variable, &mechanism.parents)
+                {
+                    *mechanism = dense;
+                }
             }
         }
         equations.extend(constant.into_iter().map(|variable| (variable, None)));

@@ -119,5 +119,6 @@ fn discover(args: &Args, table: &Table, roles: &Roles) -> anyhow::Result<Discove
         .resamples(args.bootstrap.map(usize::from))
         .run(table, &knowledge)?;
     Ok(DiscoverView::new(table, &knowledge, &found, &asked.into_iter().tuples().collect_vec())
+        .options_assumed(roles.options.is_empty())
         .top(args.top))
 }

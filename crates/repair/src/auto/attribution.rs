@@ -3,8 +3,9 @@
 use etiology_causal::structural::process::LANES;
 use itertools::Itertools;
 use rand::Rng;
-use rand::seq::SliceRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 
+use super::noise::NINETY;
 use super::surrogate::{SLICES, Surrogate};
 use crate::space::Point;
 use crate::standings::TOLERANCE;
@@ -18,6 +19,64 @@ const ORDERS: usize = 6;
 const BASES: usize = 384;
 /// An option with a smaller share is not called influential.
 const LEAST_SHARE: f64 = 0.04;
+
+/// Fewer configurations than this may not show whether effects add up or multiply.
+const FEW_CONFIGURATIONS: usize = 20;
+/// A gain that was picked as the best of many is sure at this many standard deviations.
+const SURE: f64 = 2.0;
+
+/// What the model expects a step between two configurations to take off a cost.
+pub(super) struct Gain {
+    pub(super) mean: f64,
+    deviation: f64,
+}
+
+impl Gain {
+    pub(super) fn between(
+        surrogate: &Surrogate,
+        objective: usize,
+        from: &Point,
+        to: &Point,
+    ) -> Self {
+        let terms = [(surrogate.inputs(from), 1.0), (surrogate.inputs(to), -1.0)];
+        let process = &surrogate.costs[objective];
+        let members = (0..process.sets()).flat_map(|set| process.contrast(set, &terms));
+        let draws = members.flat_map(|(mean, deviation)| SLICES.map(|z| mean + z * deviation));
+        let gain = Estimate::from_draws(&draws.collect_vec()).unwrap_or(Estimate::exact(0.0));
+        Self { mean: gain.value, deviation: (gain.value - gain.low) / NINETY }
+    }
+
+    pub(super) fn is_sure(&self) -> bool {
+        self.mean > SURE * self.deviation
+    }
+}
+
+/// `repair` with each frozen option at the value seen that would surely do best, if there is one.
+pub(super) fn thawed(surrogate: &Surrogate, objective: usize, repair: &Point) -> Point {
+    let mut point = repair.clone();
+    for &option in &surrogate.evidence.frozen {
+        let with = |code: u32| {
+            let mut other = point.clone();
+            other[option] = code;
+            (
+                surrogate.costs[objective]
+                    .medians(0, &surrogate.inputs(&other))
+                    .iter()
+                    .sum::<f64>(),
+                other,
+            )
+        };
+        let seen = surrogate.evidence.trials.iter().map(|trial| trial.point[option]).unique();
+        let best =
+            seen.map(with).filter(|(cost, _)| cost.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0));
+        let helps =
+            |(_, best): &(f64, Point)| Gain::between(surrogate, objective, &point, best).is_sure();
+        if let Some((_, best)) = best.filter(helps) {
+            point = best;
+        }
+    }
+    point
+}
 
 /// What each change from `fault` to `repair` takes off a cost, as its Shapley value: its mean
 /// effect over the orders in which the changes could be made. Ordered by option.
@@ -57,6 +116,27 @@ pub(super) fn effects(
         (option, Estimate::from_draws(&draws.collect_vec()).unwrap_or(Estimate::exact(0.0)))
     };
     changed.iter().map(effect).collect()
+}
+
+/// An effect's interval, allowing for a model that may have settled on the wrong scale. Among few
+/// configurations, it reaches to what the change does when made first and when made last.
+pub(super) fn on_any_scale(
+    surrogate: &Surrogate,
+    objective: usize,
+    (fault, repair): (&Point, &Point),
+    option: usize,
+    effect: Estimate,
+) -> Estimate {
+    let (mut first, mut last) = (fault.clone(), repair.clone());
+    (first[option], last[option]) = (repair[option], fault[option]);
+    let evidence = surrogate.evidence;
+    let measured = |point: &Point| evidence.trial(point).is_some_and(|t| !t.rows.is_empty());
+    if evidence.trials.len() >= FEW_CONFIGURATIONS || measured(&first) && measured(&last) {
+        return effect;
+    }
+    let ends = [(fault, &first), (&last, repair)];
+    let [a, b] = ends.map(|(from, to)| Gain::between(surrogate, objective, from, to).mean);
+    Estimate { low: effect.low.min(a).min(b), high: effect.high.max(a).max(b), ..effect }
 }
 
 /// The repair without the changes that only polish: those that can all be undone at the price of
@@ -111,8 +191,16 @@ fn total_effects(surrogate: &Surrogate, objective: usize, rng: &mut impl Rng) ->
         medians.map(|cost| (cost.clamp(low, high) / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0))
     };
     let mut totals = vec![0.0; space.options().len()];
+    // A frozen option takes the values seen, or the idle ones would share the whole between them.
+    let mut draw = || {
+        let mut point = space.draw(rng);
+        for &option in &surrogate.evidence.frozen {
+            point[option] = surrogate.evidence.trials.choose(rng).map_or(0, |t| t.point[option]);
+        }
+        point
+    };
     for set in 0..BASES {
-        let (mut point, donor) = (space.draw(rng), space.draw(rng));
+        let (mut point, donor) = (draw(), draw());
         let base = cost(set, &point);
         for &option in surrogate.options().iter().filter(|&&o| point[o] != donor[o]).collect_vec() {
             let own = std::mem::replace(&mut point[option], donor[option]);

@@ -4,7 +4,8 @@ use itertools::Itertools;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
-use super::attribution::{core, effects, influences};
+use super::attribution::{Gain, core, effects, influences, on_any_scale, thawed};
+use super::pruning::{self, prune};
 use super::search::Search;
 use super::surrogate::{Effort, Learner, Surrogate, spread};
 use super::{explanation, noise};
@@ -32,31 +33,44 @@ pub(super) fn diagnose(evidence: &Evidence, seed: u64) -> Result<Diagnosis, Erro
     let (rivals, hints) =
         if evidence.history.is_empty() { (predicted, vec![]) } else { (vec![], predicted) };
     standings.entries.extend(rivals);
+    let mut chosen = standings.smallest().cloned();
+    if evidence.history.is_empty() && !structured.is_empty() {
+        chosen = chosen.map(|entry| prune(&surrogate, &standings, &entry));
+        let new = chosen.clone().filter(|entry| standings.entry(&entry.point).is_none());
+        standings.entries.extend(new);
+    }
+    let repair = chosen.as_ref().map_or(&standings.fault, |entry| &entry.point).clone();
     if standings.noise.is_none() {
-        let shown = standings.by_changes().into_iter().chain(standings.smallest());
+        let shown = standings.by_changes().into_iter().chain(&chosen);
         let shown =
             shown.filter(|entry| entry.measurements > 0).map(|e| e.point.clone()).collect_vec();
         for entry in standings.entries.iter_mut().filter(|entry| shown.contains(&entry.point)) {
             noise::widen(entry, &surrogate);
         }
     }
-    let mut diagnosis = Diagnosis::from_standings(evidence, &standings);
-    let repair = standings.smallest().map_or(&standings.fault, |entry| &entry.point).clone();
+    let mut diagnosis = Diagnosis::from_standings(evidence, &standings, standings.entry(&repair));
     standings
         .entries
         .extend(hints.into_iter().filter(|hint| hint.changes < diagnosis.repair.changes.len()));
     let by_changes = standings.by_changes().into_iter().chain(standings.entry(&repair));
-    let by_changes =
-        by_changes.filter(|entry| entry.changes > 0).sorted_by_key(|entry| entry.changes);
+    // Where whatever seemed to help was noise, so is its list.
+    let all_noise = repair == standings.fault && standings.targets().is_none();
+    let by_changes = by_changes
+        .filter(|entry| entry.changes > 0 && !all_noise)
+        .sorted_by_key(|entry| entry.changes);
     let by_changes = by_changes.dedup_by(|a, b| a.changes == b.changes);
     diagnosis.by_changes = by_changes.map(|entry| standings.repair(evidence, entry)).collect();
 
-    if structured.is_empty() {
-        diagnosis.warnings.push(Warning::NoStructure);
-        return Ok(diagnosis);
+    if !structured.is_empty() {
+        diagnosis.influential = influences(&surrogate, &structured, rng);
+        attribute(&mut diagnosis, &surrogate, &standings, &structured, &repair, rng);
     }
-    diagnosis.influential = influences(&surrogate, &structured, rng);
-    attribute(&mut diagnosis, &surrogate, &standings, &structured, &repair, rng);
+    if diagnosis.causes.is_empty() {
+        blame_the_changes(&mut diagnosis, &surrogate, &standings, &structured, &repair);
+    }
+    if structured.is_empty() && diagnosis.causes.is_empty() && diagnosis.suspects.is_empty() {
+        diagnosis.warnings.push(Warning::NoStructure);
+    }
     explanation::explain(&mut diagnosis, evidence, seed)?;
     Ok(diagnosis)
 }
@@ -89,19 +103,37 @@ fn predict(surrogate: &Surrogate, standings: &Standings, rng: &mut impl Rng) -> 
         let found = search.maximise(&starts, leader.as_slice(), wanted, merit, rng);
         let Some((_, point)) = found.into_iter().next() else { continue };
         if !evidence.knows(&point) && !starts.contains(&point) {
-            let costs = (0..bars.len()).map(|k| surrogate.estimate(k, &point)).collect_vec();
-            entries.push(Entry {
-                expected: costs.iter().map(|cost| cost.value).collect(),
-                changes: distance(&point, &standings.fault),
-                point: point.clone(),
-                measurements: 0,
-                eligible: true,
-                costs,
-            });
+            entries.push(pruning::predicted(surrogate, &standings.fault, &point));
         }
         starts = vec![point];
     }
     entries
+}
+
+/// Where no change has a sure part but their gain is sure, a lone change is the cause and several
+/// are suspects. Measurements can show that for a cliff which the model takes for an oddity.
+fn blame_the_changes(
+    diagnosis: &mut Diagnosis,
+    surrogate: &Surrogate,
+    standings: &Standings,
+    structured: &[usize],
+    repair: &Point,
+) {
+    let measured = |k: usize| {
+        let gain = noise::clear_gain(standings, surrogate, k, standings.entry(repair)?)?;
+        Some((diagnosis.objectives[k].name.clone(), gain))
+    };
+    let measured = (0..diagnosis.objectives.len()).find_map(measured);
+    let modelled = |&k: &usize| Gain::between(surrogate, k, &standings.fault, repair).is_sure();
+    match (&diagnosis.repair.changes[..], measured) {
+        ([only], Some((objective, effect))) => {
+            diagnosis.causes.push(Cause { option: only.option.clone(), objective, effect });
+        }
+        (all @ [_, _, ..], measured) if measured.is_some() || structured.iter().any(modelled) => {
+            diagnosis.suspects = all.iter().map(|change| change.option.clone()).collect();
+        }
+        _ => {}
+    }
 }
 
 /// Shares the repair's gain among its changes, and names as causes those that surely have a part.
@@ -117,16 +149,18 @@ fn attribute(
     let mut parts = vec![0.0; options.len()];
     let mut causes = Vec::new();
     for &k in structured {
-        let effects = effects(surrogate, k, &standings.fault, repair, rng);
-        let core = core(surrogate, k, &standings.fault, repair, &effects);
+        let whole = thawed(surrogate, k, repair);
+        let effects = effects(surrogate, k, &standings.fault, &whole, rng);
+        let core = core(surrogate, k, &standings.fault, &whole, &effects);
         for (option, effect) in effects {
             let size = effect.value / standings.scales[k];
-            parts[option] += size;
+            parts[option] += if repair[option] == standings.fault[option] { 0.0 } else { size };
             // A change that runs have failed to do without needs less support from the model.
             let least =
                 if surrogate.evidence.history.is_empty() { 0.0 } else { -effect.value.max(0.0) };
             if effect.value > 0.0 && effect.low > least && core[option] != standings.fault[option] {
                 let objective = diagnosis.objectives[k].name.clone();
+                let effect = on_any_scale(surrogate, k, (&standings.fault, &whole), option, effect);
                 causes.push((size, Cause { option: options[option].clone(), objective, effect }));
             }
         }

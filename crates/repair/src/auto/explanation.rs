@@ -1,11 +1,11 @@
 //! The paths by which the causes reach the objectives.
 
-use etiology_causal::Admg;
 use etiology_causal::effect::EdgeEffects;
 use etiology_causal::structural::{self, StructuralModel};
+use etiology_causal::{Admg, Knowledge};
 use itertools::Itertools;
 
-use crate::{Diagnosis, Edge, Error, Evidence, Path};
+use crate::{Diagnosis, Edge, Error, Evidence, Path, Warning};
 
 /// So many paths are shown from each cause to each objective.
 const PATHS: usize = 3;
@@ -26,13 +26,19 @@ pub(super) fn explain(
     } else {
         StructuralModel::learn(&table, &roles, &[], seed)?.explanation(&objectives)
     };
+    let knowledge = Knowledge::from_roles(&table, &roles).map_err(structural::Error::from)?;
     let mut causes = Vec::new();
     for cause in &diagnosis.causes {
         let (option, objective) =
             (table.position(&cause.option)?, table.position(&cause.objective)?);
         // An effect that no event is sure to carry is shown as direct.
         if !graph.descendants(&[option])[objective] {
-            graph.add_directed(option, objective).map_err(structural::Error::from)?;
+            if knowledge.allows(option, objective) {
+                graph.add_directed(option, objective).map_err(structural::Error::from)?;
+            } else {
+                let (option, objective) = (cause.option.clone(), cause.objective.clone());
+                diagnosis.warnings.push(Warning::ForbiddenEffect { option, objective });
+            }
         }
         causes.push(option);
     }

@@ -6,6 +6,7 @@ mod conclusion;
 mod explanation;
 mod noise;
 mod plan;
+mod pruning;
 mod search;
 mod surrogate;
 

@@ -14,7 +14,7 @@ const NEGLIGIBLE: f64 = 0.2;
 /// A gain of this many standard errors is beyond doubt.
 const CLEAR: f64 = 4.0;
 /// A 90% interval reaches this many standard deviations each way.
-const NINETY: f64 = 1.645;
+pub(super) const NINETY: f64 = 1.645;
 /// Only so many of the leading configurations are weighed against the model.
 const CONTENDERS: usize = 128;
 
@@ -94,6 +94,27 @@ pub(super) fn to_repeat(
         Some(_) => Some(repair.point.clone()),
         None => (repair.measurements < CONFIRMED).then(|| repair.point.clone()),
     }
+}
+
+/// The measured gain from the fault to `repair`, if it is beyond doubt. That takes repeats of the
+/// fault, or a model that knows the noise.
+pub(super) fn clear_gain(
+    standings: &Standings,
+    surrogate: &Surrogate,
+    objective: usize,
+    repair: &Entry,
+) -> Option<Estimate> {
+    let fault = standings.entry(&standings.fault).filter(|_| repair.measurements > 0)?;
+    let repeated = fault.measurements > 1;
+    let margin = |entry: &Entry| {
+        let Estimate { value, high, .. } = entry.costs[objective];
+        let unexplained = || NINETY * surrogate.residual(objective, &entry.point, value).value;
+        if repeated { high - value } else { unexplained() }
+    };
+    let gain = fault.costs[objective].value - repair.costs[objective].value;
+    let margin = margin(fault).hypot(margin(repair));
+    let known = repeated || surrogate.costs[objective].beats_noise();
+    (known && gain > CLEAR * margin / NINETY).then(|| around(gain, margin))
 }
 
 /// Without repeats, a measurement's interval is what the model cannot explain.

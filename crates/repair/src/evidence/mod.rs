@@ -21,6 +21,8 @@ pub struct Evidence {
     /// Each configuration met, in the order in which it was first met.
     pub(crate) trials: Vec<Trial>,
     pub(crate) fault: Option<Point>,
+    /// The options that keep their value in the fault.
+    pub(crate) frozen: Vec<usize>,
     pub(crate) history: Vec<Run>,
     pub(crate) pending: Vec<Point>,
     pub(crate) warnings: Vec<Warning>,
@@ -54,7 +56,7 @@ pub(crate) struct Trial {
 
 impl Evidence {
     pub(crate) fn new(problem: Problem) -> Result<Self, Error> {
-        let Problem { samples, roles, mut space, fault, targets, frozen } = problem;
+        let Problem { samples, roles, mut space, fault, targets, frozen, mut warnings } = problem;
         let objectives = objectives(&roles, &samples, &space, &targets)?;
         let usable = complete_rows(&samples, &space, &objectives)?;
         let fault_row = match &fault {
@@ -70,19 +72,25 @@ impl Evidence {
             }
             _ => None,
         };
-        for name in &frozen {
-            space.freeze(space.position(name)?, fault.as_ref().ok_or(Error::NoFault)?);
+        let frozen: Vec<_> = frozen.iter().map(|name| space.position(name)).try_collect()?;
+        let frozen = frozen.into_iter().sorted().dedup().collect_vec();
+        // A row that only differs in a frozen option is still in the space that the user gave.
+        let mut unfrozen = (!frozen.is_empty()).then(|| space.clone());
+        for &option in &frozen {
+            space.freeze(option, fault.as_ref().ok_or(Error::NoFault)?);
         }
         let skipped = samples.rows() - usable.len();
+        warnings.extend((skipped > 0).then_some(Warning::IncompleteRows(skipped)));
         let mut evidence = Self {
             events: events(&samples, &roles, &space, &usable),
             fault_is_the_worst_run: fault.is_none(),
             fault: fault.map(|fault| space.intern(fault.values())),
             fault_sample: fault_row.map(|row| (usable[row].sample, row)),
-            warnings: Vec::from_iter((skipped > 0).then_some(Warning::IncompleteRows(skipped))),
+            warnings,
             space,
             objectives,
             roles,
+            frozen,
             rows: Vec::new(),
             trials: Vec::new(),
             history: Vec::new(),
@@ -91,13 +99,19 @@ impl Evidence {
             remaining: None,
             trial_of: HashMap::default(),
         };
+        let mut outside = 0;
         for Sample { values, costs, .. } in usable {
-            evidence.add(&values, Some(costs));
+            let point = evidence.add(&values, Some(costs));
+            let inside = match &mut unfrozen {
+                Some(space) => {
+                    let point = space.intern(&values);
+                    space.admits(&point)
+                }
+                None => evidence.trial(&point).is_some_and(|trial| trial.allowed),
+            };
+            outside += usize::from(!inside);
         }
-        let outside = evidence.rows.iter().filter(|row| !evidence.trials[row.trial].allowed);
-        if let count @ 1.. = outside.count() {
-            evidence.warnings.push(Warning::RowsOutsideSpace(count));
-        }
+        evidence.warnings.extend((outside > 0).then_some(Warning::RowsOutsideSpace(outside)));
         Ok(evidence)
     }
 
@@ -178,6 +192,19 @@ impl Evidence {
             })
         };
         self.events.iter().filter(moves_an_option).map(|e| e.column(self.rows.len())).collect()
+    }
+
+    /// If the fault has only ever failed: the options whose faulty value no successful run has,
+    /// and of those the ones that most failed configurations share.
+    pub(crate) fn fatal_options(&self) -> Option<Vec<usize>> {
+        let fault = self.fault.as_ref()?;
+        self.trial(fault).filter(|trial| trial.rows.is_empty())?;
+        let sharing = |o: usize| self.trials.iter().filter(move |trial| trial.point[o] == fault[o]);
+        let fatal = (0..fault.len()).filter(|&option| sharing(option).all(|t| t.rows.is_empty()));
+        let fatal = fatal.max_set_by_key(|&option| sharing(option).count());
+        // One failure, the fault's own, says nothing of which untried value made it.
+        let shown = |&option: &usize| fatal.len() == 1 || sharing(option).count() > 1;
+        Some(fatal.iter().copied().filter(|o| shown(o) && !self.rows.is_empty()).collect())
     }
 
     pub(crate) fn trial(&self, point: &Point) -> Option<&Trial> {

@@ -20,6 +20,17 @@ use crate::Error;
 /// A configuration as each option's code in its [`Levels`].
 pub(crate) type Point = Vec<u32>;
 
+const MOST_OPTIONS: usize = 2000;
+
+/// Refuses more options than a model can be fitted to.
+pub(crate) fn limit_options(count: usize) -> Result<(), Error> {
+    if count > MOST_OPTIONS {
+        Err(Error::TooManyOptions { count, limit: MOST_OPTIONS })
+    } else {
+        Ok(())
+    }
+}
+
 type Rule = Arc<dyn Fn(&Configuration) -> bool + Send + Sync>;
 
 /// The options of a system and the configurations allowed. It may be far too large to list.
@@ -62,6 +73,7 @@ impl Space {
         if names.is_empty() {
             return Err(Error::NoOptions);
         }
+        limit_options(names.len())?;
         if let Some(name) = names.iter().duplicates().next() {
             return Err(etiology_table::Error::DuplicateName { name: name.clone() }.into());
         }

@@ -15,10 +15,19 @@ const STABLE: f64 = 0.8;
 
 impl DiscoverView {
     pub(super) fn answer(&self) -> Document {
-        Document::new("discover", self.headline())
+        let document = Document::new("discover", self.headline())
             .fact("How sure", self.sureness())
             .fact("Why", self.grounds())
-            .fact("Next", self.next_step())
+            .fact("Next", self.next_step());
+        if !(self.options_assumed && self.has_options()) {
+            return document;
+        }
+        let options = self.columns.iter().filter(|column| column.role == Role::Option);
+        let options = list(&options.map(|column| &column.name).collect_vec(), 8);
+        document.fact(
+            "Assumed",
+            format!("Columns without a role are options, which nothing causes: {options}."),
+        )
     }
 
     fn has_options(&self) -> bool {
@@ -88,7 +97,10 @@ impl DiscoverView {
             self.edges.iter().filter(|link| share(link) >= Some(STABLE)).count()
         };
         if self.edges.is_empty() {
-            format!("Weak links would not show in {}.", count(self.rows, "row"))
+            format!(
+                "Weak links would not show in {}. U-shapes, and causes that act only together, may not show in any number.",
+                count(self.rows, "row")
+            )
         } else if self.resamples == 0 {
             "Not measured. Add --bootstrap 50 to see how often each link comes back when the rows are drawn again.".into()
         } else {
@@ -130,7 +142,7 @@ impl DiscoverView {
     fn next_step(&self) -> &'static str {
         let has_objective = (0..self.columns.len()).any(|column| self.is_objective(column));
         if self.edges.is_empty() {
-            "Measure more rows, over a wider range of settings."
+            "Try `etiology repair` or `etiology what-if`, which fit curves and interactions, or measure more rows."
         } else if !self.has_options() {
             "Name the columns that you set with --options, which decides more directions. Confirm a cause by changing it."
         } else if has_objective {

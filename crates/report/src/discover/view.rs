@@ -43,6 +43,8 @@ pub struct DiscoverView {
     warnings: Vec<String>,
     #[serde(skip)]
     pub(super) top: usize,
+    #[serde(skip)]
+    pub(super) options_assumed: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -135,12 +137,18 @@ impl DiscoverView {
             resamples: found.resamples(),
             warnings: found.notes().iter().map(ToString::to_string).collect(),
             top: 15,
+            options_assumed: false,
         }
     }
 
     /// Shows this many rows of each table at first, in place of 15. The JSON always has all.
     pub fn top(self, top: usize) -> Self {
         Self { top, ..self }
+    }
+
+    /// Says that the options were not named, but are the columns left over.
+    pub fn options_assumed(self, options_assumed: bool) -> Self {
+        Self { options_assumed, ..self }
     }
 
     pub(super) fn is_objective(&self, column: usize) -> bool {

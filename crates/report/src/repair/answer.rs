@@ -40,14 +40,51 @@ fn main_causes(view: &RepairView) -> impl Iterator<Item = (&Cause, String)> {
     })
 }
 
+fn settings(view: &RepairView, options: &[String]) -> String {
+    let setting = |name| Some(format!("{name} = {}", view.fault.configuration.get(name)?));
+    list(&options.iter().filter_map(setting).collect_vec(), NAMED)
+}
+
 fn blame(view: &RepairView) -> Option<String> {
-    let settings = main_causes(view).map(|(_, setting)| setting);
-    match settings.collect_vec() {
-        none if none.is_empty() => {
-            (!view.repair.changes.is_empty()).then(|| "The data singles out no cause.".to_owned())
+    match view.fault.fails_with.as_deref() {
+        Some([]) => return Some("The faulty configuration fails to run.".to_owned()),
+        Some(options) => {
+            let fatal = settings(view, options);
+            return Some(format!("The faulty configuration fails, as did every run with {fatal}."));
         }
-        settings => Some(format!("The fault comes from {}.", list(&settings, NAMED))),
+        None => {}
     }
+    let named = |sure: bool| {
+        let causes = main_causes(view).filter(|(cause, _)| (cause.low > 0.0) == sure);
+        let marked = |(cause, setting): (&Cause, String)| {
+            if cause.frozen { format!("{setting} (frozen)") } else { setting }
+        };
+        Some(causes.map(marked).collect_vec())
+            .filter(|all| !all.is_empty())
+            .map(|all| list(&all, NAMED))
+    };
+    Some(match (named(true), named(false)) {
+        (Some(sure), None) => format!("The fault comes from {sure}."),
+        (Some(sure), Some(rest)) => format!("The fault comes from {sure}, and perhaps {rest}."),
+        (None, Some(rest)) => format!("The fault may come from {rest}."),
+        _ if !view.suspects.is_empty() => format!(
+            "The fault lies among {}, which the data cannot tell apart.",
+            settings(view, &view.suspects)
+        ),
+        _ if view.repair.changes.is_empty() => return None,
+        _ => "The data singles out no cause.".to_owned(),
+    })
+}
+
+/// Whether nothing is shown to be behind the repair's gain.
+fn unexplained(view: &RepairView) -> bool {
+    view.causes.iter().all(|cause| cause.frozen)
+        && view.suspects.is_empty()
+        && view.fault.fails_with.is_none()
+}
+
+fn has_frozen_cause(view: &RepairView) -> bool {
+    view.causes.iter().any(|cause| cause.frozen)
 }
 
 fn remedy(view: &RepairView) -> String {
@@ -56,6 +93,7 @@ fn remedy(view: &RepairView) -> String {
         return match (repair.meets_targets, view.front.len()) {
             (Some(true), _) => "The configuration already meets the target.",
             (_, 2..) => "No change was found that helps one objective and harms none.",
+            _ if has_frozen_cause(view) => "No change to another option was found to help.",
             _ => "No change was found that improves on this configuration.",
         }
         .to_owned();
@@ -67,7 +105,7 @@ fn remedy(view: &RepairView) -> String {
             None => format!("{name} to {}", number(to)),
         })
     });
-    let verb = match (view.causes.is_empty(), repair.measured) {
+    let verb = match (unexplained(view), repair.measured) {
         (true, _) => "seems to take",
         (false, true) => "takes",
         (false, false) => "should take",
@@ -101,7 +139,9 @@ fn sureness(view: &RepairView) -> Option<String> {
     };
     let doubt = if within_noise(view) {
         " That includes the fault's value, so the gain may be chance."
-    } else if view.causes.is_empty() {
+    } else if unexplained(view) && has_frozen_cause(view) {
+        " It changes no cause, so its gain may be chance."
+    } else if unexplained(view) {
         " With no cause found, its gain may be chance."
     } else {
         ""
@@ -133,6 +173,8 @@ fn reason(view: &RepairView) -> Option<String> {
         let (Cause { option, objective, .. }, size) = (cause, number(cause.effect));
         if view.averaged {
             format!("On average, a change of {option} moves {objective} by {size}{route}.")
+        } else if cause.low <= 0.0 {
+            format!("{setting} may worsen {objective} by about {size}{route}, or not at all.")
         } else {
             format!("{setting} worsens {objective} by about {size}{route}.")
         }
@@ -148,13 +190,17 @@ fn next_step(view: &RepairView) -> &'static str {
         "Change nothing, or set a stricter --target."
     } else if repair.changes.is_empty() && view.front.len() > 1 {
         "Choose among the trade-offs below, or give a --target for the objective that may get worse."
+    } else if has_frozen_cause(view) && unexplained(view) {
+        "Take a cause out of --freeze, or allow other options."
     } else if view.stop == Some(Stop::Exhausted) && repair.changes.is_empty() {
         "Allow more options or values, or look for the cause outside the configuration."
-    } else if repair.changes.is_empty() || view.causes.is_empty() || within_noise(view) {
+    } else if repair.changes.is_empty() || unexplained(view) || within_noise(view) {
         match view.runs {
             0 => "Measure more: --suggest N names configurations, and --run COMMAND measures them.",
             _ => "Measure more, with a larger --budget or more --repeats.",
         }
+    } else if !view.suspects.is_empty() {
+        "Try the change below. To learn which part of it is needed, measure each by itself."
     } else if repair.measured {
         "Apply the change below."
     } else {
@@ -168,6 +214,10 @@ fn basis(view: &RepairView) -> String {
     let row = view.fault.row.map(|row| format!("the fault is data row {row}"));
     let stop = view.stopped.as_ref().map(|why| format!("measuring ended because {why}"));
     let amounts = Some(list(&amounts.collect_vec(), 2)).filter(|text| !text.is_empty());
-    let parts = [amounts.or(Some("no measurement".into())), row, stop];
+    // Without runs, nothing has checked that the columns taken for options can be set.
+    let options = view.fault.configuration.keys().collect_vec();
+    let options =
+        (view.runs == 0).then(|| format!("taken as options: {}", list(&options, 2 * NAMED)));
+    let parts = [amounts.or(Some("no measurement".into())), row, stop, options];
     format!("{}.", parts.into_iter().flatten().join("; "))
 }

@@ -68,6 +68,11 @@ fn fault(view: &RepairView, objective: &Objective) -> f64 {
     view.fault.objectives.get(&objective.name).copied().unwrap_or(f64::NAN)
 }
 
+/// Marks the repair, unless it is the fault itself.
+fn with_repair(chart: Chart, view: &RepairView, at: impl IntoIterator<Item = (f64, f64)>) -> Chart {
+    if view.repair.changes.is_empty() { chart } else { chart.points("recommended", Tone::Ink, at) }
+}
+
 fn with_target(chart: Chart, objective: &Objective) -> Chart {
     objective
         .target
@@ -86,23 +91,21 @@ pub(super) fn gain(view: &RepairView, objective: &Objective) -> Picture {
         .line("", Tone::Good, best)
         .points("measured", Tone::Good, of_kind(true))
         .points("predicted", Tone::Faint, of_kind(false))
-        .points("fault", Tone::Bad, [start])
-        .points("recommended", Tone::Ink, [point(&view.repair)]);
-    with_target(chart, objective).draw()
+        .points("fault", Tone::Bad, [start]);
+    with_target(with_repair(chart, view, [point(&view.repair)]), objective).draw()
 }
 
 pub(super) fn front(view: &RepairView, x: &Objective, y: &Objective) -> Picture {
     let point = |proposal: &Proposal| (value(proposal, x), value(proposal, y));
     let runs = (view.history.iter())
         .filter_map(|run| Some((*run.objectives.get(&x.name)?, *run.objectives.get(&y.name)?)));
-    Chart::new(&axis_title(x), &axis_title(y))
+    let chart = Chart::new(&axis_title(x), &axis_title(y))
         .logarithmic(true, true)
         .points("runs", Tone::Faint, runs)
         .line("", Tone::Good, view.front.iter().map(point))
         .points("best trade-offs", Tone::Good, view.front.iter().map(point))
-        .points("fault", Tone::Bad, [(fault(view, x), fault(view, y))])
-        .points("recommended", Tone::Ink, [point(&view.repair)])
-        .draw()
+        .points("fault", Tone::Bad, [(fault(view, x), fault(view, y))]);
+    with_repair(chart, view, [point(&view.repair)]).draw()
 }
 
 pub(super) fn progress(view: &RepairView, objective: &Objective) -> Picture {
@@ -118,8 +121,11 @@ pub(super) fn progress(view: &RepairView, objective: &Objective) -> Picture {
     let chart = Chart::new("run", &axis_title(objective))
         .logarithmic(false, true)
         .points("runs", Tone::Faint, runs.clone().map(|(at, value, _)| (at, value)))
-        .line("best so far", Tone::Good, steps.flatten())
-        .points("recommended", Tone::Ink, of_repair.map(|(at, value, _)| (at, value)))
-        .level("fault", Tone::Bad, fault(view, objective));
+        .line("best so far", Tone::Good, steps.flatten());
+    let chart = with_repair(chart, view, of_repair.map(|(at, value, _)| (at, value))).level(
+        "fault",
+        Tone::Bad,
+        fault(view, objective),
+    );
     with_target(chart, objective).draw()
 }

@@ -101,6 +101,7 @@ fn proposals(view: &RepairView, proposals: &[Proposal]) -> Table {
         let runs =
             if proposal.measured { proposal.measurements.into() } else { "predicted".into() };
         let set = proposal.changes.iter().map(|c| format!("{}={}", c.option, c.to)).join(" ");
+        let set = if set.is_empty() { "nothing: the fault".to_owned() } else { set };
         let cells = names.clone().map(value).chain([runs, set.into()]);
         table.push([proposal.changes.len().into()].into_iter().chain(cells));
     }
@@ -135,6 +136,7 @@ fn failures(view: &RepairView) -> Option<Section> {
 }
 
 fn settings(view: &RepairView) -> Option<Section> {
+    view.repair.changes.first()?;
     let mut table = Table::new().name("option").name("in the fault").name("in the repair");
     let options = view.fault.configuration.iter().zip(view.repair.configuration.values());
     for ((name, from), to) in options.sorted_by_key(|((_, from), to)| from == to) {

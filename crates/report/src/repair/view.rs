@@ -32,6 +32,7 @@ pub(super) type Settings = BTreeMap<String, Value>;
 #[derive(Clone, Debug, Serialize)]
 pub struct RepairView {
     pub(super) causes: Vec<Cause>,
+    pub(super) suspects: Vec<String>,
     pub(super) influential: Vec<Influence>,
     pub(super) paths: Vec<Path>,
     pub(super) repair: Proposal,
@@ -59,6 +60,7 @@ pub(super) struct Cause {
     pub(super) low: f64,
     pub(super) high: f64,
     pub(super) objective: String,
+    pub(super) frozen: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -106,6 +108,8 @@ pub(super) struct Fault {
     pub(super) row: Option<usize>,
     pub(super) configuration: Settings,
     pub(super) objectives: BTreeMap<String, f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) fails_with: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -138,6 +142,7 @@ impl RepairView {
             meets_targets: repair.meets_targets,
         };
         let causes = diagnosis.causes.iter().cloned().map(|cause| Cause {
+            frozen: diagnosis.frozen.contains(&cause.option),
             option: cause.option,
             effect: cause.effect.value,
             low: cause.effect.low,
@@ -157,6 +162,7 @@ impl RepairView {
         let (influential, paths) = (diagnosis.influential.iter(), diagnosis.paths.iter());
         Self {
             causes: causes.collect(),
+            suspects: diagnosis.suspects.clone(),
             influential: (influential.cloned())
                 .map(|each| Influence { option: each.option, share: each.share })
                 .collect(),
@@ -166,6 +172,7 @@ impl RepairView {
                 row: diagnosis.fault.row.map(|row| row + 1),
                 configuration: settings(&diagnosis.fault.configuration),
                 objectives: named(diagnosis.fault.objectives.as_ref()),
+                fails_with: diagnosis.fault.fails_with.clone(),
             },
             by_changes: diagnosis.by_changes.iter().map(proposal).collect(),
             front: diagnosis.front.iter().map(proposal).collect(),

@@ -67,9 +67,10 @@ impl ProblemArgs {
         let (space, fault) = self.given_space(roles)?.unzip();
         let samples = self.samples(roles, space.as_ref(), will_run)?;
         let first_file = || self.files().next().unwrap_or(Path::new("")).display().to_string();
-        let space =
-            space.map_or_else(|| Space::seen(&samples, roles), Ok).with_context(first_file)?;
-        let mut problem = Problem::new(space, roles.clone()).samples(samples);
+        let mut problem = match space {
+            Some(space) => Problem::new(space, roles.clone()).samples(samples),
+            None => Problem::from_samples(samples, roles.clone()).with_context(first_file)?,
+        };
         problem = match (self.fault, fault.flatten()) {
             (Some(row), _) => problem.fault_row(row.get() - 1),
             (None, Some(configuration)) => problem.fault(configuration),

@@ -4,6 +4,7 @@ mod figure_1;
 mod measuring;
 mod reference;
 mod resuming;
+mod samples;
 mod subjects;
 mod system;
 mod traps;

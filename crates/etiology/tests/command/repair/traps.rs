@@ -28,6 +28,14 @@ fn a_first_run_that_crashes_is_recorded_and_the_search_goes_on() {
 }
 
 #[test]
+fn a_fault_that_crashes_is_put_down_to_the_value_that_never_ran() {
+    let body = format!("{COST}; [ $B -lt 3 ] || exit 3");
+    with_each_method(SPACE, &body, "--budget 30", |answer, _| {
+        assert_eq!(answer["fault"]["fails_with"], serde_json::json!(["b"]));
+    });
+}
+
+#[test]
 fn a_region_that_crashes_is_avoided() {
     let folder = Folder::with_system(SPACE, &format!("{COST}; [ $B -ge 2 ] || exit 1"));
     let answer = folder.repair("--budget 30").json();
