@@ -1,5 +1,8 @@
 //! Allows for noise: takes the luck out of measurements, and says which to repeat.
 
+use std::f64::consts::SQRT_2;
+
+use etiology_causal::structural::process::Belief;
 use itertools::Itertools;
 
 use super::surrogate::Surrogate;
@@ -105,16 +108,24 @@ pub(super) fn clear_gain(
     repair: &Entry,
 ) -> Option<Estimate> {
     let fault = standings.entry(&standings.fault).filter(|_| repair.measurements > 0)?;
-    let repeated = fault.measurements > 1;
-    let margin = |entry: &Entry| {
-        let Estimate { value, high, .. } = entry.costs[objective];
-        let unexplained = || NINETY * surrogate.residual(objective, &entry.point, value).value;
-        if repeated { high - value } else { unexplained() }
+    let (before, after) = (fault.costs[objective], repair.costs[objective]);
+    let gain = before.value - after.value;
+    if fault.measurements > 1 {
+        let margin = (before.high - before.value).hypot(after.high - after.value);
+        return (gain > CLEAR * margin / NINETY).then(|| around(gain, margin));
+    }
+    // Noise is even only on the model's own scale.
+    let beliefs = surrogate.beliefs(objective, &repair.point);
+    let shifted = |errors: f64| {
+        let gain =
+            |b: &Belief| b.unwarp(b.warp(before.value) + errors * SQRT_2 * b.noise) - after.value;
+        Estimate::from_draws(&beliefs.iter().map(gain).collect_vec()).map_or(0.0, |gain| gain.value)
     };
-    let gain = fault.costs[objective].value - repair.costs[objective].value;
-    let margin = margin(fault).hypot(margin(repair));
-    let known = repeated || surrogate.costs[objective].beats_noise();
-    (known && gain > CLEAR * margin / NINETY).then(|| around(gain, margin))
+    (surrogate.costs[objective].beats_noise() && shifted(-CLEAR) > 0.0).then(|| Estimate {
+        value: gain,
+        low: shifted(-NINETY).min(gain),
+        high: shifted(NINETY).max(gain),
+    })
 }
 
 /// Without repeats, a measurement's interval is what the model cannot explain.
