@@ -353,3 +353,34 @@ fn a_case_counts_once_and_a_wrong_one_not_at_all() {
     healthy.add_activation(0, "disk", []).unwrap();
     assert_eq!(models.confirm(&healthy, &["disk"]), Err(GoodnessError::NothingExplained));
 }
+
+#[test]
+fn a_correction_replaces_what_the_case_taught() {
+    let after = |cases: &[(u64, &[&str])]| {
+        let mut models = GoodnessModels::default();
+        for (seed, culprits) in cases {
+            models.confirm(&incident(*seed), culprits).unwrap();
+        }
+        ["cache", "disk"]
+            .map(|name| (models.get(name).is_some(), models.feedback().feedback(name).cloned()))
+    };
+    let (cache, disk, both) = (&["cache"][..], &["disk"][..], &["cache", "disk"][..]);
+    assert!(after(&[(1, cache), (1, disk)]) == after(&[(1, disk)]));
+    assert!(after(&[(1, disk), (1, both)]) == after(&[(1, both)]));
+    assert!(
+        after(&[(1, disk), (2, disk), (3, disk), (1, cache), (2, cache)])
+            == after(&[(3, disk), (1, cache), (2, cache)])
+    );
+}
+
+#[test]
+fn a_model_supports_its_component_only_if_it_predicts_the_failures() {
+    let mut feedback = etiology_spectra::FeedbackSpectrum::new();
+    for age in (0..100).map(|step| f64::from(step) / 100.0) {
+        feedback.push("disk", [("age", age.into())], if age > 0.6 { 1.0 } else { 0.36 }).unwrap();
+        feedback.push("cache", [("age", age.into())], (age < 0.2).into()).unwrap();
+    }
+    let models = GoodnessModels::fit(feedback, GoodnessParams::new()).unwrap();
+    let support = ["disk", "cache", "absent"].map(|name| models.support(name, &incident(1)));
+    assert_eq!(support, [20.0, 1.0, 1.0]);
+}

@@ -14,7 +14,7 @@ const MS: i64 = 1_000_000;
 fn read(path: &Path) -> Result<Analysis, Error> {
     let mut all = Spans::new();
     spans::read(path, &Hints::default(), Window::Incident, &mut all)?;
-    assert!(spans::recognize(path));
+    assert!(spans::recognises(path));
     Ok(all.analyse(&Options::new()).unwrap())
 }
 
@@ -209,4 +209,39 @@ fn other_tools_files_have_as_many_spans_as_a_plain_json_parser_finds() {
         })
     });
     assert!(otlp.iter().zip(jaeger).all(|(a, b)| (a - b).abs() < 3e-6), "{otlp:?} {jaeger:?}");
+}
+
+#[test]
+fn a_status_code_is_understood_or_refused() {
+    let with = |code: Json| {
+        let span = json!({"traceId": "a", "spanId": "1", "startTimeUnixNano": 1, "status": {"code": code}});
+        load("a.json", json!({"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}).to_string())
+    };
+    for code in [json!(2.0), json!("2.0"), json!("Error"), json!("StatusCode.ERROR")] {
+        assert_eq!(with(code).unwrap().failing, 1);
+    }
+    for code in [json!(1.0), json!(0), json!(null), json!("Ok"), json!("STATUS_CODE_UNSET")] {
+        assert_eq!(with(code).unwrap().failing, 0);
+    }
+    for code in [json!(3), json!(500), json!(1.5), json!("broken")] {
+        assert!(with(code).unwrap_err().to_string().contains("is not a status code"));
+    }
+    assert!(load("a.json", "# saved\n{}").unwrap_err().to_string().contains("comment"));
+}
+
+#[test]
+fn a_null_is_no_error_and_a_bad_status_is_told_what_would_do() {
+    let with = |column: &str, cell: &str| {
+        let header = "trace_id,span_id,parent_id,service,start_ms,duration_ms";
+        load("a.csv", format!("{header},{column}\na,1,\\N,web,0,1,{cell}\n"))
+    };
+    for column in ["error", "status"] {
+        for cell in ["-", "\\N", "NULL", "n/a", "<NA>", "OK"] {
+            let analysis = with(column, cell).unwrap();
+            assert!(analysis.failing == 0 && !analysis.warnings.concat().contains("parent"));
+        }
+    }
+    assert_eq!(with("error", "timeout").unwrap().failing, 1);
+    assert!(with("status", "timeout").unwrap_err().to_string().ends_with("write ok or error"));
+    assert!(with("status_code", "14").unwrap_err().to_string().ends_with("an HTTP status"));
 }

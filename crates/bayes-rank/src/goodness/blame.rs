@@ -1,5 +1,7 @@
 //! Turns a solved case into feedback.
 
+use std::collections::BTreeMap;
+
 use etiology_numeric::ln_1m_exp;
 use etiology_spectra::{Activations, Feedback, FeedbackSpectrum, Outcome, StateSpectrum, Value};
 use itertools::Itertools;
@@ -18,6 +20,9 @@ pub struct Confirmation {
     pub feedback: FeedbackSpectrum,
     /// Culprits whose activations had been confirmed before, and were not added again.
     pub repeated: Vec<String>,
+    /// The culprits that this case was confirmed for before, if they were others. What was learned
+    /// then has been taken back.
+    pub replaced: Vec<String>,
     /// How many failed transactions went through no culprit.
     pub unexplained: usize,
 }
@@ -27,7 +32,6 @@ struct Culprit<'a> {
     activations: &'a Activations,
     /// The probability that each activation failed.
     blame: Vec<f64>,
-    is_new: bool,
 }
 
 impl GoodnessModels {
@@ -37,6 +41,8 @@ impl GoodnessModels {
     /// A culprit's activations in passing transactions are passes. In a failed transaction at least one
     /// activation failed, and each is blamed with the probability that it did: (1 − gₖ) / (1 − ∏ g).
     /// Models and shares are fitted in turn, which is expectation-maximisation.
+    ///
+    /// A case counts once. Confirming it again with other culprits replaces what it taught before.
     ///
     /// ```
     /// use etiology_bayes_rank::GoodnessModels;
@@ -60,51 +66,72 @@ impl GoodnessModels {
         spectrum: &StateSpectrum,
         culprits: &[impl AsRef<str>],
     ) -> Result<Confirmation, GoodnessError> {
-        let outcomes = spectrum.outcomes();
-        let mut fingerprints = Vec::new();
-        let mut named = Vec::new();
-        let mut suspects = vec![0u32; outcomes.len()];
-        for name in culprits.iter().map(AsRef::as_ref).unique() {
-            let unknown = || GoodnessError::UnknownCulprit(name.to_owned());
-            let activations = spectrum.activations(name).ok_or_else(unknown)?;
-            activations.transactions().iter().for_each(|&index| suspects[index as usize] += 1);
-            let fingerprint = fingerprint(spectrum, name, activations);
-            let is_new = !self.confirmed.contains(&fingerprint);
-            fingerprints.extend(is_new.then_some(fingerprint));
-            named.push(Culprit { name, activations, blame: Vec::new(), is_new });
-        }
-        let failures = || outcomes.iter().zip(&suspects).filter(|(outcome, _)| outcome.is_fail());
-        if failures().all(|(_, &count)| count == 0) {
+        let culprits = culprits.iter().map(AsRef::as_ref).unique().collect_vec();
+        let suspects = suspects(spectrum, &culprits)?;
+        let failures = spectrum.outcomes().iter().zip(&suspects);
+        let failures = failures.filter(|(outcome, _)| outcome.is_fail());
+        if failures.clone().all(|(_, &count)| count == 0) {
             return Err(GoodnessError::NothingExplained);
         }
+        let unexplained = failures.filter(|&(_, &count)| count == 0).count();
+        let mut confirmation = Confirmation { unexplained, ..Confirmation::default() };
 
+        let parts: BTreeMap<_, _> = (spectrum.components())
+            .map(|(name, all)| (name, (fingerprint(spectrum, name, all), all.states().len())))
+            .collect();
+        let earlier = parts.iter().filter(|(_, part)| self.confirmed.contains(&part.0));
+        let names = earlier.clone().map(|(&name, _)| name.to_owned()).collect_vec();
+        if names.iter().eq(culprits.iter().sorted()) {
+            confirmation.repeated = names;
+            return Ok(confirmation);
+        }
+        confirmation.replaced = names;
+
+        // A copy, so that an error leaves the models as they were.
+        let mut models = self.clone();
+        for (name, &(fingerprint, rows)) in earlier {
+            models.retract(name, fingerprint, rows)?;
+        }
+        let mut spectrum = spectrum.clone();
+        spectrum.label_like(models.feedback());
+        for culprit in models.blame(&spectrum, &culprits, &suspects)? {
+            confirmation.feedback.extend(culprit.name, &culprit.added_to(Feedback::new())?)?;
+            let first = models.feedback().feedback(culprit.name).map_or(0, Feedback::len);
+            let (fingerprint, _) = parts[culprit.name];
+            models.confirmed.push(fingerprint);
+            models.places.insert(fingerprint, (culprit.name.to_owned(), first));
+        }
+        models.learn(&confirmation.feedback)?;
+        *self = models;
+        Ok(confirmation)
+    }
+
+    /// Shares each failure among the `suspects` activations of culprits in its transaction.
+    fn blame<'a>(
+        &self,
+        spectrum: &'a StateSpectrum,
+        culprits: &[&'a str],
+        suspects: &[u32],
+    ) -> Result<Vec<Culprit<'a>>, GoodnessError> {
+        let outcomes = spectrum.outcomes();
         let even_share = |&index: &u32| match outcomes[index as usize] {
             Outcome::Pass => 0.0,
             Outcome::Fail => f64::from(suspects[index as usize]).recip(),
         };
-        for culprit in &mut named {
-            culprit.blame = culprit.activations.transactions().iter().map(even_share).collect();
-        }
-        if failures().any(|(_, &count)| count > 1) {
+        let named = culprits.iter().filter_map(|&name| {
+            let activations = spectrum.activations(name)?;
+            let blame = activations.transactions().iter().map(even_share).collect();
+            Some(Culprit { name, activations, blame })
+        });
+        let mut named = named.collect_vec();
+        if outcomes.iter().zip(suspects).any(|(outcome, &count)| outcome.is_fail() && count > 1) {
             for _ in 0..ROUNDS {
                 if self.share_blame(&mut named, outcomes)? < TOLERANCE {
                     break;
                 }
             }
         }
-
-        let unexplained = failures().filter(|&(_, &count)| count == 0).count();
-        let mut confirmation = Confirmation { unexplained, ..Confirmation::default() };
-        for culprit in &named {
-            if culprit.is_new {
-                confirmation.feedback.extend(culprit.name, &culprit.added_to(Feedback::new())?)?;
-            } else {
-                confirmation.repeated.push(culprit.name.to_owned());
-            }
-        }
-        self.learn(&confirmation.feedback)?;
-        self.confirmed.extend(fingerprints);
-        Ok(confirmation)
+        Ok(named)
     }
 
     /// One round of expectation-maximisation. Returns the largest change in a share.
@@ -119,8 +146,7 @@ impl GoodnessModels {
         let mut ln_goodness = Vec::new();
         for culprit in culprits.iter() {
             let known = self.feedback().feedback(culprit.name).cloned().unwrap_or_default();
-            let feedback = if culprit.is_new { culprit.added_to(known)? } else { known };
-            let each = GoodnessModel::fit_with(&feedback, &params)?
+            let each = GoodnessModel::fit_with(&culprit.added_to(known)?, &params)?
                 .ln_goodness(culprit.activations.states());
             for (&index, value) in culprit.activations.transactions().iter().zip(&each) {
                 ln_passes[index as usize] += value;
@@ -152,6 +178,17 @@ impl Culprit<'_> {
         }
         Ok(feedback)
     }
+}
+
+/// How many activations of `culprits` each transaction has.
+fn suspects(spectrum: &StateSpectrum, culprits: &[&str]) -> Result<Vec<u32>, GoodnessError> {
+    let mut counts = vec![0; spectrum.outcomes().len()];
+    for &name in culprits {
+        let unknown = || GoodnessError::UnknownCulprit(name.to_owned());
+        let activations = spectrum.activations(name).ok_or_else(unknown)?;
+        activations.transactions().iter().for_each(|&index| counts[index as usize] += 1);
+    }
+    Ok(counts)
 }
 
 /// Identifies one component's part in a case, whatever the order of rows and columns. It is stored,

@@ -19,6 +19,21 @@ pub enum GoodnessError {
     /// No culprit was part of a failure.
     #[error("no failed transaction went through a culprit; check that the right ones are named")]
     NothingExplained,
+    /// A case was confirmed for other culprits, and its observations cannot be found to take back.
+    #[error(
+        "this case was confirmed for {0:?} before, and these models cannot take that back; confirm it into new models"
+    )]
+    Irrevocable(String),
+    /// A state has a label where the feedback has numbers.
+    #[error("`{variable}` of {component:?} is {label:?}, but its feedback has numbers there")]
+    NotANumber {
+        /// Whose state it is.
+        component: String,
+        /// The state variable.
+        variable: String,
+        /// Its first label.
+        label: String,
+    },
     /// New feedback does not fit the old.
     #[error(transparent)]
     State(#[from] StateError),

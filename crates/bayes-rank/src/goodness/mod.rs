@@ -10,6 +10,7 @@ mod models;
 mod params;
 #[cfg(feature = "serde")]
 mod stored;
+mod support;
 
 use etiology_spectra::States;
 

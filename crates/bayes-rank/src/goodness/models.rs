@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use etiology_spectra::{Feedback, FeedbackSpectrum};
+use etiology_spectra::{Column, Feedback, FeedbackSpectrum, StateSpectrum};
 use rayon::prelude::*;
 
 use super::{GoodnessError, GoodnessModel, GoodnessParams};
@@ -28,6 +28,8 @@ pub struct GoodnessModels {
     models: BTreeMap<String, GoodnessModel>,
     /// The fingerprints of the activations that were confirmed.
     pub(super) confirmed: Vec<u64>,
+    /// For each of those, its component and the first of its rows in that component's feedback.
+    pub(super) places: BTreeMap<u64, (String, usize)>,
 }
 
 impl GoodnessModels {
@@ -47,6 +49,84 @@ impl GoodnessModels {
         self.feedback.merge(more)?;
         let changed = self.feedback.components().filter(|(name, _)| more.feedback(name).is_some());
         self.models.extend(fit_each(changed, &self.params)?);
+        Ok(())
+    }
+
+    /// Takes back the `rows` observations of `component` that were confirmed under `fingerprint`.
+    pub(super) fn retract(
+        &mut self,
+        component: &str,
+        fingerprint: u64,
+        rows: usize,
+    ) -> Result<(), GoodnessError> {
+        let held = self.feedback.feedback(component).map_or(0, Feedback::len);
+        let place = self.places.remove(&fingerprint);
+        let (_, first) = place
+            .filter(|(name, first)| name == component && first.saturating_add(rows) <= held)
+            .ok_or_else(|| GoodnessError::Irrevocable(component.to_owned()))?;
+        self.feedback.remove(component, first..first + rows)?;
+        self.confirmed.retain(|&other| other != fingerprint);
+        for (name, later) in self.places.values_mut() {
+            if name == component && *later > first {
+                *later = later.saturating_sub(rows);
+            }
+        }
+        self.refit_one(component)
+    }
+
+    fn refit_one(&mut self, component: &str) -> Result<(), GoodnessError> {
+        self.models.remove(component);
+        let own = self.feedback.components().filter(|(name, _)| *name == component);
+        self.models.extend(fit_each(own, &self.params)?);
+        Ok(())
+    }
+
+    /// Turns the numbers in the feedback of `component` into labels wherever `spectrum` has labels.
+    /// An attribute of traces may show only in a later case that it is no quantity.
+    pub fn label_like(
+        &mut self,
+        component: &str,
+        spectrum: &StateSpectrum,
+    ) -> Result<(), GoodnessError> {
+        if self.feedback.label_like(component, spectrum) {
+            self.refit_one(component)?;
+        }
+        Ok(())
+    }
+
+    /// The variables that the model of `component` may read, and takes for numbers.
+    pub fn numeric_variables(&self, component: &str) -> impl Iterator<Item = &str> {
+        let columns = self.feedback.feedback(component).into_iter();
+        columns
+            .flat_map(|feedback| feedback.states().columns())
+            .filter(|(name, column)| {
+                matches!(column, Column::Numeric(_)) && self.params.allows(name)
+            })
+            .map(|(name, _)| name)
+    }
+
+    /// Prepares `spectrum` for a look-up: its numbers become labels where the feedback has labels.
+    ///
+    /// # Errors
+    /// If it has labels where the feedback has numbers, which a look-up would take as missing.
+    pub fn align(&self, spectrum: &mut StateSpectrum) -> Result<(), GoodnessError> {
+        spectrum.label_like(&self.feedback);
+        for (component, activations) in spectrum.components() {
+            for (variable, column) in activations.states().columns() {
+                if let Column::Categorical(labels) = column
+                    && self
+                        .numeric_variables(component)
+                        .any(|name| name.eq_ignore_ascii_case(variable))
+                {
+                    let label = labels.labels().find(|label| label.parse::<f64>().is_err());
+                    return Err(GoodnessError::NotANumber {
+                        component: component.to_owned(),
+                        variable: variable.to_owned(),
+                        label: label.or(labels.labels().next()).unwrap_or_default().to_owned(),
+                    });
+                }
+            }
+        }
         Ok(())
     }
 

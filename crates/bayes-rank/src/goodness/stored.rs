@@ -1,6 +1,7 @@
 //! The stored form of a system's models: their options and their feedback.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use etiology_spectra::FeedbackSpectrum;
 use serde::de::Error;
@@ -18,6 +19,9 @@ struct Stored<'a> {
     variables: Cow<'a, [String]>,
     /// In hexadecimal, since many readers of JSON round large integers.
     confirmed: Vec<String>,
+    /// For each of those, its component and its first row in the feedback.
+    #[serde(default)]
+    places: BTreeMap<String, (String, usize)>,
     feedback: Cow<'a, FeedbackSpectrum>,
 }
 
@@ -35,6 +39,9 @@ impl Serialize for GoodnessModels {
             bandwidth: self.params().smoothing().to_string(),
             variables: self.params().variables().into(),
             confirmed: self.confirmed.iter().map(|case| format!("{case:016x}")).collect(),
+            places: (self.places.iter())
+                .map(|(case, place)| (format!("{case:016x}"), place.clone()))
+                .collect(),
             feedback: Cow::Borrowed(self.feedback()),
         };
         stored.serialize(serializer)
@@ -52,6 +59,9 @@ impl<'de> Deserialize<'de> for GoodnessModels {
         let mut models =
             Self::fit(stored.feedback.into_owned(), params).map_err(D::Error::custom)?;
         models.confirmed = confirmed;
+        for (case, place) in stored.places {
+            models.places.insert(u64::from_str_radix(&case, 16).map_err(D::Error::custom)?, place);
+        }
         Ok(models)
     }
 }

@@ -116,3 +116,16 @@ fn an_interrupt_ends_the_run_at_once() {
     assert!(matches!(result, Err(Error::Interrupted)));
     assert!(triggered.elapsed() < settings.timeout / 2);
 }
+
+#[test]
+fn passing_doctests_are_not_left_out_silently() {
+    let project = library(
+        "/// ```should_panic\n/// small::f();\n/// ```\n///\n/// ```\n/// small::f();\n/// ```\npub fn f() -> u8 {\n    1\n}",
+    );
+    let suite = suite::cargo(&project.settings(&["--doc"]), &|_| ()).unwrap();
+    assert!(
+        suite
+            .warning("the passing doctests are left out")
+            .ends_with("(1): src/lib.rs - f (line 1)")
+    );
+}

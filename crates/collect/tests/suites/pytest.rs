@@ -114,3 +114,16 @@ fn a_missing_interpreter_gets_the_command_that_installs_it() {
         matches!(error, Error::MissingTool { install, .. } if install.contains("install python3"))
     );
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_syntax_error_is_the_line_of_the_import_that_it_fails() {
+    let files = "=== lib.py\nx = 1\ndef f(:  # unfinished\n=== test_lib.py\nimport lib  # import";
+    for python in interpreters() {
+        let project = Project::unpack(files);
+        let suite = run(&project, python, &[]).unwrap();
+        suite.assert_ran("test_lib.py", Fail, &["unfinished"]);
+        let warning = suite.warning("test files that could not be imported");
+        assert!(warning.contains("SyntaxError") && warning.contains("at lib.py:2"), "{warning}");
+    }
+}

@@ -32,9 +32,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    let spectrum = match args.input.load(&args.inputs)? {
-        Input::States(spectrum) => spectrum,
-        Input::Traces(analysis) => analysis.state_spectrum()?,
+    let (spectrum, is_traces) = match args.input.load(&args.inputs)? {
+        Input::States(spectrum) => (spectrum, false),
+        Input::Traces(analysis) => (analysis.state_spectrum()?, true),
         Input::Tests(_) => bail!(
             "{} is test coverage, which has no state to learn from; give state spectra or traces",
             args.inputs[0].display()
@@ -49,6 +49,10 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         .map_or_else(|error| error.kind() == std::io::ErrorKind::NotFound, |file| file.len() == 0);
     let mut models =
         if is_new { GoodnessModels::default() } else { states::load_models(&args.models)? };
+    // Text among a table's numbers is a slip, whereas nobody chooses the kind of an attribute.
+    if is_traces {
+        args.culprit.iter().try_for_each(|name| models.label_like(name, &spectrum))?;
+    }
     let confirmation = models.confirm(&spectrum, &args.culprit).map_err(|error| {
         let guess = match &error {
             GoodnessError::UnknownCulprit(name) => {

@@ -10,6 +10,7 @@ use etiology_spectra::FeedbackSpectrum;
 use itertools::Itertools;
 
 use super::hints::HintArgs;
+use super::locate::input::distinct;
 use super::output::{Output, usage};
 
 #[derive(clap::Args, Debug)]
@@ -85,7 +86,7 @@ impl FitArgs {
         hints: &Hints,
     ) -> anyhow::Result<GoodnessModels> {
         let (stored, tables): (Vec<_>, Vec<_>) =
-            inputs.iter().map(AsRef::as_ref).partition(|path| states::holds_models(path));
+            distinct(inputs).map(AsRef::as_ref).partition(|path| states::holds_models(path));
         let mut models = match stored[..] {
             [] => GoodnessModels::default(),
             [path] => states::load_models(path)?,

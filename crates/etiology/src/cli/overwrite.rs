@@ -41,5 +41,5 @@ fn resolved(path: &Path) -> PathBuf {
 
 fn is_recording(file: &Path) -> bool {
     file.is_file()
-        && (gzoltar::recognises(file) || coverage::recognises(file) || spans::recognize(file))
+        && (gzoltar::recognises(file) || coverage::recognises(file) || spans::recognises(file))
 }

@@ -42,7 +42,8 @@ fn saved_models_give_the_same_answers_and_take_more_feedback() {
     let variables = [0, 1, 2].map(|model| &fitted["models"][model]["variables"]);
     assert_eq!(json!(variables), json!([["invocations"], ["invocations"], ["zone"]]));
     assert_eq!(folder.json("goodness models.json --at states.csv"), fitted);
-    let twice = folder.json("goodness feedback.csv feedback.csv");
+    folder.write("more.csv", &folder.read("feedback.csv"));
+    let twice = folder.json("goodness feedback.csv more.csv");
     assert_eq!(folder.json("goodness models.json feedback.csv --save models.json"), twice);
 }
 
@@ -93,6 +94,16 @@ fn bad_files_are_refused_with_the_place() {
         ("goodness bad.csv", "component,outcome,age\n", "no data rows"),
         ("goodness bad.csv", "transaction,component,outcome\nt,a,pass\n", "etiology confirm"),
         ("goodness feedback.csv --at bad.csv", "component\ncache\ncach\n", "line 3"),
+        (
+            "goodness feedback.csv --at bad.csv",
+            "component,Age\ndisk,old\n",
+            r#"line 2, column "Age""#,
+        ),
+        (
+            "locate bad.csv --feedback feedback.csv",
+            "transaction,outcome,component,age\nt,fail,disk,old\n",
+            r#"bad.csv: `age` of "disk" is "old""#,
+        ),
         ("goodness feedback.csv --variables agee", "", r#"did you mean "age""#),
         (
             "locate bad.csv",
@@ -132,4 +143,138 @@ fn a_written_spectrum_reads_back() {
     }
     assert_eq!(rewrite(&awkward).outcomes(), awkward.outcomes());
     assert!(!folder.read("written.csv").contains(",=1+1"));
+}
+
+#[test]
+fn a_correction_takes_back_the_saved_case_or_is_refused() {
+    let folder = wear();
+    folder.json("confirm incident.csv --culprit cache --models models.json");
+    let mut bare: serde_json::Value = serde_json::from_str(&folder.read("models.json")).unwrap();
+    bare.as_object_mut().unwrap().remove("places").unwrap();
+    folder.write("bare.json", &bare.to_string());
+    let correct = |file| format!("confirm incident.csv --culprit disk --models {file}");
+    assert_eq!(folder.json(&correct("models.json"))["replaced"], json!(["cache"]));
+    folder.json(&correct("fresh.json"));
+    assert_eq!(folder.read("models.json"), folder.read("fresh.json"));
+    folder.assert_refuses(&correct("bare.json"), "cannot take that back");
+}
+
+#[test]
+fn a_number_is_looked_up_as_the_label_that_it_is_in_the_feedback() {
+    let rows = "a,fail,1.10\na,pass,beta\na,pass,rc\n".repeat(20);
+    let folder = Folder::new()
+        .with("feedback.csv", &format!("component,outcome,version\n{rows}"))
+        .with("at.csv", "component,version\na,1.10\n");
+    assert!(
+        folder.json("goodness feedback.csv --at at.csv")["goodness"][0].as_f64().unwrap() < 0.1
+    );
+}
+
+/// Traces through `front`, `cart` and `db`. Errors start at `cart` where its version is `bad`.
+fn shop(good: &str, bad: &str) -> String {
+    let trace = |id| {
+        let (status, version) = if id % 3 == 0 { ("error", bad) } else { ("ok", good) };
+        format!(
+            "{id},1,,front,get,0,30,{status},\n{id},2,1,cart,get,1,20,{status},{version}\n{id},3,2,db,get,2,10,ok,\n"
+        )
+    };
+    let header =
+        "trace_id,span_id,parent_id,service,operation,start_ms,duration_ms,status,version\n";
+    (1..=30).map(trace).fold(header.to_owned(), |all, rows| all + &rows)
+}
+
+#[test]
+fn an_attribute_with_numbers_and_text_is_labels_in_any_order_of_cases() {
+    let folder = Folder::new()
+        .with("numbers.csv", &shop("1.3", "1.4"))
+        .with("mixed.csv", &shop("1.3", "1.5-canary"))
+        .with("at.csv", "component,version\ncart,1.3\ncart,1.4\n");
+    for cases in [["numbers", "mixed"], ["mixed", "numbers"]] {
+        let models = format!("{}.json", cases[0]);
+        for case in cases {
+            folder.json(&format!("confirm {case}.csv --culprit cart --models {models}"));
+        }
+        let goodness = &folder.json(&format!("goodness {models} --at at.csv"))["goodness"];
+        assert!(goodness[0].as_f64().unwrap() > 0.9 && goodness[1].as_f64().unwrap() < 0.2);
+    }
+    folder.json("confirm @traces/slow.csv --baseline @traces/healthy.csv --culprit catalog --models sample.json");
+}
+
+#[test]
+fn models_add_to_the_diagnosis_of_traces() {
+    let folder =
+        Folder::new().with("a.csv", &shop("old", "new")).with("b.csv", &shop("new", "old"));
+    folder.json("confirm a.csv --culprit cart --models models.json");
+    let first = |line| folder.json(line)["components"][0].clone();
+    let (plain, informed) = (first("locate a.csv"), first("locate a.csv --models models.json"));
+    assert!(informed["probability"].as_f64() > plain["probability"].as_f64());
+    assert_eq!(
+        (&informed["name"], &informed["findings"][0]),
+        (&json!("cart"), &plain["findings"][0])
+    );
+    assert_eq!(informed["operations"][0]["name"], "get");
+    // A fault that the model has not seen is diagnosed as it is without the model.
+    assert_eq!(first("locate b.csv --models models.json"), first("locate b.csv"));
+}
+
+#[test]
+fn errors_that_the_baseline_has_too_accuse_nobody() {
+    let folder = Folder::new().with("a.csv", &shop("old", "new"));
+    assert!(folder.text("locate a.csv --baseline a.csv").starts_with("No service stands out."));
+}
+
+#[test]
+fn a_file_that_is_given_twice_counts_once() {
+    let folder = wear().with("runs/a.mhs2", "2 2\n1 0 x\n1 1 .\n");
+    for (once, again) in [
+        ("locate incident.csv", "./incident.csv"),
+        ("goodness feedback.csv", "runs/../feedback.csv"),
+        ("locate runs", "runs/a.mhs2"),
+    ] {
+        assert_eq!(folder.json(&format!("{once} {again}")), folder.json(once));
+    }
+}
+
+/// Forty traces in which `front`, `cart` and `db` take about these times of their own.
+fn timed(name: &str, [front, cart, db]: [u32; 3]) -> String {
+    let trace = |id: u32| {
+        let [all, inner, db] = [front + cart + db, cart + db, db].map(|ms| ms * (1000 + id));
+        format!(
+            "{name}{id},1,,front,0,{all}\n{name}{id},2,1,cart,1,{inner}\n{name}{id},3,2,db,2,{db}\n"
+        )
+    };
+    let header = "trace_id,span_id,parent_id,service,start_us,duration_us\n";
+    (0..40).map(trace).fold(header.to_owned(), |all, rows| all + &rows)
+}
+
+#[test]
+fn the_baseline_passes() {
+    let folder = Folder::new()
+        .with("good.csv", &timed("a", [10, 10, 10]))
+        .with("bad.csv", &timed("b", [10, 10, 50]))
+        .with("at.csv", "component,self_time\ndb,0.0102\ndb,0.051\n");
+    folder.json("confirm bad.csv --baseline good.csv --culprit db --models models.json");
+    let goodness = &folder.json("goodness models.json --at at.csv")["goodness"];
+    assert!(goodness[0].as_f64().unwrap() > 0.9 && goodness[1].as_f64().unwrap() < 0.1);
+    assert_eq!(folder.json("locate bad.csv --baseline good.csv --method ochiai")["passing"], 40);
+}
+
+#[test]
+fn a_slowdown_of_all_of_a_few_services_blames_none() {
+    let folder = Folder::new().with("good.csv", &timed("a", [10, 10, 10]));
+    folder.write("bad.csv", &timed("b", [50, 50, 50]));
+    let line = "locate bad.csv --baseline good.csv";
+    assert!(folder.text(line).starts_with("No service stands out."));
+    assert!(folder.json(line)["warnings"].to_string().contains("about 4.9 times slower"));
+    folder.write("bad.csv", &timed("b", [10, 50, 50]));
+    assert_eq!(folder.json(line)["components"][2]["name"], "front");
+    assert!(folder.json(line)["components"][1]["probability"].as_f64().unwrap() > 0.5);
+}
+
+#[test]
+fn labels_that_never_recur_are_a_warning() {
+    let rows = (10..40).map(|minute| format!("a,pass,2024-05-17T09:{minute}:00Z\n"));
+    let folder = Folder::new()
+        .with("a.csv", &rows.fold("component,outcome,when\n".to_owned(), |all, row| all + &row));
+    assert!(folder.json("goodness a.csv")["warnings"].to_string().contains("read as labels"));
 }

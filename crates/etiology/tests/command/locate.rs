@@ -150,7 +150,9 @@ fn names_stay_text_and_open_no_file_outside_the_root() {
 fn bad_input_exits_with_1_and_bad_usage_with_2() {
     let project = gzoltar(&["a"], "1F");
     project.write("edges.txt", "1 2\n1 y\n");
+    project.write("wide.mhs2", "99999999999 2\n1 0 x\n");
     for (line, code, words) in [
+        ("locate wide.mhs2", 1, "which is the limit"),
         ("locate missing", 1, "missing: No such file"),
         ("locate run @shop", 1, "give inputs of one kind"),
         ("locate run --root nowhere", 1, "no such folder"),

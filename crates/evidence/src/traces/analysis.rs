@@ -34,12 +34,18 @@ pub struct Analysis {
     pub failing: usize,
     /// How many traces the baseline has.
     pub baseline_traces: usize,
+    /// Whether there is a baseline, and most likely no service differs from it by more than drift.
+    pub is_unchanged: bool,
     /// The id of a trace that shows the first service's strongest finding.
     pub example_trace: Option<String>,
     /// What the reader should know about the input.
     pub warnings: Vec<String>,
     #[serde(skip)]
     pub(super) transactions: Transactions,
+    #[serde(skip)]
+    groups: Vec<Group>,
+    #[serde(skip)]
+    slowdown: f64,
 }
 
 /// A service and the case against it.
@@ -124,7 +130,7 @@ impl Spans {
         let groups = group::gather(&forest, &selection, findings);
         let origins = flows.iter().map(|flow| flow.origin).collect();
         let transactions = Transactions::judge(forest, selection, &groups, origins);
-        Ok(Analysis::new(transactions, &groups, slowdown))
+        Ok(Analysis::new(transactions, groups, slowdown, |_| 1.0))
     }
 }
 
@@ -200,12 +206,30 @@ impl Transactions {
 }
 
 impl Analysis {
-    fn new(transactions: Transactions, groups: &[Group], slowdown: f64) -> Self {
+    /// Weighs the same findings again, with the prior of each service multiplied by the `support`
+    /// that its goodness model gives it. A factor is taken to be from 1 to 10¹².
+    #[must_use]
+    pub fn with_models(self, support: impl Fn(&str) -> f64) -> Self {
+        let bounded =
+            |name: &str| Some(support(name)).filter(|&f| f > 1.0).map_or(1.0, |f| f.min(1e12));
+        Self::new(self.transactions, self.groups, self.slowdown, bounded)
+    }
+
+    fn new(
+        transactions: Transactions,
+        groups: Vec<Group>,
+        slowdown: f64,
+        prior: impl Fn(&str) -> f64,
+    ) -> Self {
         let Transactions { forest, selection, failed, .. } = &transactions;
         let failing = selection.incident().filter(|&trace| failed[trace]).count();
         let tallies = transactions.tallies();
         let present = tallies.iter().map(Option::is_some).collect_vec();
-        let posterior = Posterior::new(groups, &present, failing > 0 && !selection.has_baseline);
+        let priors = forest.services.iter().map(|name| prior(name)).collect_vec();
+        let posterior =
+            Posterior::new(&groups, &present, &priors, failing > 0 && !selection.has_baseline);
+        let is_unchanged = selection.has_baseline
+            && posterior.diagnoses.iter().any(|(set, share)| set.is_empty() && *share > 0.5);
         let log_odds = &posterior.log_odds;
         let order = present.iter().positions(|&present| present).sorted_by(|&a, &b| {
             // Rounded, so that sums in another order cannot break a tie.
@@ -220,7 +244,7 @@ impl Analysis {
             if (leader.0 - log_odds[service]).abs() >= 1e-6 || place == 0 {
                 leader = (log_odds[service], place + 1);
             }
-            let charges = charges(forest, groups, &posterior.causes, service);
+            let charges = charges(forest, &groups, &posterior.causes, service);
             if place == 0 && failing > 0 {
                 let node = charges.first().and_then(|charge| charge.finding.affected.first());
                 example_trace = node.map(|&node| forest.trace_id(forest.trace_of(node)).to_owned());
@@ -238,6 +262,7 @@ impl Analysis {
                     .filter_map(|c| c.words(forest))
                     .unique()
                     .take(LISTED)
+                    .chain(wording::support(priors[service]))
                     .collect(),
                 operations: operations(forest, &charges, probability),
             });
@@ -251,13 +276,16 @@ impl Analysis {
         Self {
             services,
             diagnoses: diagnoses.collect(),
-            calls: transactions.calls(groups, &places),
+            calls: transactions.calls(&groups, &places),
             traces: selection.incident().count(),
             failing,
             baseline_traces: baseline.count(),
             example_trace,
-            warnings: warnings(&transactions, &posterior, failing, slowdown),
+            is_unchanged,
+            warnings: warnings(&transactions, is_unchanged, failing, slowdown),
             transactions,
+            groups,
+            slowdown,
         }
     }
 }
@@ -318,7 +346,7 @@ fn operations(forest: &Forest, charges: &[Charge], service_probability: f64) -> 
 
 fn warnings(
     transactions: &Transactions,
-    posterior: &Posterior,
+    is_unchanged: bool,
     failing: usize,
     slowdown: f64,
 ) -> Vec<String> {
@@ -344,13 +372,12 @@ fn warnings(
              be judged; give a longer baseline of the same system"
         ));
     }
-    let unchanged = posterior.diagnoses.iter().any(|(set, share)| set.is_empty() && *share > 0.5);
     if selection.has_baseline && slowdown > 1.3 {
         warnings.push(format!(
             "most services are about {slowdown:.1} times slower than in the baseline, which points \
              to load or a shared host; only what stands out from that is ranked"
         ));
-    } else if selection.has_baseline && unchanged {
+    } else if is_unchanged {
         warnings.push("no service differs from the baseline by more than drift".to_owned());
     } else if failing == 0 && !selection.has_baseline {
         warnings.push(

@@ -10,6 +10,8 @@ use indexmap::IndexMap;
 const MAX_LABELS: usize = 1000;
 const MAX_KEYS: usize = 4096;
 const MAX_PER_SPAN: usize = 32;
+/// Eleven significant bits keep whole numbers to 2,048 exact, and the table small.
+const DROPPED_BITS: u64 = (1 << 42) - 1;
 
 /// Parts of the keys that report how a span ended, or what number it happened to get. As state
 /// they would predict a failure perfectly and explain nothing.
@@ -88,8 +90,7 @@ impl Attributes {
         let stored = match value {
             _ if key.ignored => return None,
             Value::Number(number) if number.is_finite() => {
-                // Eleven significant bits keep whole numbers to 2,048 exact, and the table small.
-                let bits = number.to_bits() & !((1 << 42) - 1);
+                let bits = number.to_bits() & !DROPPED_BITS;
                 let code = *key.numbers.entry(bits).or_insert(next);
                 if code != next {
                     return Some(code);
@@ -112,6 +113,20 @@ impl Attributes {
     pub(super) fn list(&self, list: &Range<u32>) -> impl Iterator<Item = Attribute<'_>> {
         let codes = &self.lists[list.start as usize..list.end as usize];
         codes.iter().filter_map(|&code| self.get(code))
+    }
+
+    /// For each code of a number, the shortest decimal that is stored as it, and that as text.
+    pub(super) fn decimals(&self) -> Vec<Option<(f64, String)>> {
+        let decimal = |&(_, stored): &(usize, Stored)| {
+            let Stored::Number(low) = stored else { return None };
+            let middle = f64::from_bits(low.to_bits() | (DROPPED_BITS >> 1));
+            let rounded = (0..5).flat_map(|digits| [low, middle].map(|x| format!("{x:.digits$e}")));
+            let mut rounded = rounded.filter_map(|text| text.parse::<f64>().ok());
+            let number =
+                rounded.find(|x| x.to_bits() & !DROPPED_BITS == low.to_bits()).unwrap_or(low);
+            Some((number, number.to_string()))
+        };
+        self.pairs.iter().map(decimal).collect()
     }
 
     pub(super) fn get(&self, code: u32) -> Option<Attribute<'_>> {

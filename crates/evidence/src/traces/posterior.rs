@@ -39,10 +39,14 @@ pub(super) struct Posterior {
     pub(super) diagnoses: Vec<(Vec<usize>, f64)>,
 }
 
-fn causes(groups: &[Group], present: &[bool]) -> Vec<Cause> {
-    let count = present.iter().filter(|&&present| present).count() as f64;
-    let of_service = |service| {
-        MODES.map(|share| Cause { service, ln_prior: (share / count).ln(), links: Vec::new() })
+fn causes(groups: &[Group], present: &[bool], priors: &[f64]) -> Vec<Cause> {
+    let total: f64 = present.iter().positions(|&present| present).map(|at| priors[at]).sum();
+    let of_service = |service: usize| {
+        MODES.map(|share| Cause {
+            service,
+            ln_prior: (share * priors[service] / total).ln(),
+            links: Vec::new(),
+        })
     };
     let mut causes = (0..present.len()).map(of_service).collect_vec();
     for (index, group) in groups.iter().enumerate() {
@@ -117,11 +121,12 @@ fn search(causes: &[Cause], groups: &[Group]) -> Vec<(Vec<usize>, f64)> {
 
 /// The search visits more sets of some services than of others. Those that the evidence cannot
 /// tell apart all get the odds of the best explored.
-fn equalise(causes: &[Cause], log_odds: &mut [f64]) {
+fn equalise(causes: &[Cause], priors: &[f64], log_odds: &mut [f64]) {
     let by_service = causes.chunk_by(|a, b| a.service == b.service).map(|own| {
         let links =
             |cause: &Cause| cause.links.iter().map(|link| (link.0, link.1.to_bits())).collect_vec();
-        (own.iter().map(links).collect_vec(), own[0].service)
+        let service = own[0].service;
+        ((own.iter().map(links).collect_vec(), priors[service].to_bits()), service)
     });
     for alike in by_service.into_group_map().into_values() {
         let best = alike.iter().map(|&service| log_odds[service]).fold(f64::NEG_INFINITY, f64::max);
@@ -131,8 +136,9 @@ fn equalise(causes: &[Cause], log_odds: &mut [f64]) {
 
 impl Posterior {
     /// `certain` says that something is known to be wrong, which rules out the empty diagnosis.
-    pub(super) fn new(groups: &[Group], present: &[bool], certain: bool) -> Self {
-        let causes = causes(groups, present);
+    /// The services share the prior in proportion to `priors`.
+    pub(super) fn new(groups: &[Group], present: &[bool], priors: &[f64], certain: bool) -> Self {
+        let causes = causes(groups, present, priors);
         let mut by_services = BTreeMap::<Vec<usize>, f64>::new();
         if !certain {
             by_services.insert(Vec::new(), 0.0);
@@ -157,7 +163,7 @@ impl Posterior {
             with - ln_sum_exp(&others.map(|set| set.1).collect_vec())
         });
         let mut log_odds = log_odds.collect_vec();
-        equalise(&causes, &mut log_odds);
+        equalise(&causes, priors, &mut log_odds);
         let diagnoses =
             sets.into_iter().map(|(set, weight)| (set, (weight - total).exp())).collect();
         Self { causes, log_odds, diagnoses }

@@ -153,7 +153,8 @@ struct Drift {
 }
 
 impl Drift {
-    /// Each service has one vote, so that a faulty one with many operations is outvoted.
+    /// Each service has one vote, so that a faulty one with many operations is outvoted. Where they
+    /// are too few to outvote it, only the slowdown that all of them share is drift.
     fn measure(forest: &Forest, samples: &[Sample], level: usize, usual: f64) -> Option<Self> {
         let mut by_service = BTreeMap::<_, Vec<Shift>>::new();
         for sample in samples {
@@ -162,7 +163,10 @@ impl Drift {
             }
         }
         if by_service.len() < QUORUM {
-            return None;
+            let votes =
+                by_service.values().filter_map(|all| median(all.iter().map(|one| one.size)));
+            let least = votes.min_by(f64::total_cmp).filter(|_| level == 0 && by_service.len() > 1);
+            return least.map(|least| Self { centre: least.max(0.0), scale: DRIFT[1] });
         }
         let typical = |value: &dyn Fn(&Shift) -> f64| {
             let votes = by_service.values().filter_map(|shifts| median(shifts.iter().map(value)));

@@ -104,3 +104,10 @@ pub(super) fn sentence(forest: &Forest, finding: &Finding, suspect: &Suspect) ->
     }
     text
 }
+
+/// What a goodness model adds to the case against its service, if that is worth saying.
+pub(super) fn support(factor: f64) -> Option<String> {
+    (factor >= 1.5).then(|| {
+        format!("the model of its goodness predicts which traces fail, which makes it {factor:.0} times as suspect")
+    })
+}

@@ -165,12 +165,12 @@ fn a_baseline_of_another_system_is_pointed_out() {
 }
 
 #[test]
-fn spectra_have_the_incidents_traces_and_the_baseline_as_feedback() {
+fn spectra_and_feedback_have_the_baseline_as_passes() {
     let trace = |time| [(1, 0, "a:r", 0, time + 2, false), (2, 1, "b:x", 1, time, false)];
     let analysis = compare(&[&trace(5)], &[&trace(5), &trace(200)]);
     let hits = analysis.hit_spectrum().unwrap();
     assert_eq!(hits.components().collect::<Vec<_>>(), ["b", "a"]);
-    assert_eq!((hits.runs().len(), hits.failing_runs().count()), (60, 30));
+    assert_eq!((hits.runs().len(), hits.failing_runs().count()), (90, 30));
     let feedback = analysis.feedback().unwrap();
     let outcomes = |name| feedback.feedback(name).map(|f| (f.passes(), f.failures()));
     assert_eq!([outcomes("a"), outcomes("b")], [Some((30.0, 0.0)), Some((30.0, 30.0))]);

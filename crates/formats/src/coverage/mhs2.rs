@@ -33,6 +33,13 @@ pub fn read_mhs2(path: &Path) -> Result<Vec<HitSpectrum>, Error> {
                 (width, rows_left) = sizes(line).ok_or_else(|| {
                     wrong(format!("{} is not COMPONENTS TRANSACTIONS", quoted(line)))
                 })?;
+                if width.max(rows_left) > HitSpectrum::LIMIT {
+                    let limit = HitSpectrum::LIMIT;
+                    let message = format!(
+                        "states more than {limit} components or transactions, which is the limit"
+                    );
+                    return Err(Error::too_large(path, message).at_line(number));
+                }
                 spectra.push(HitSpectrum::new());
             }
         }
@@ -63,10 +70,13 @@ pub(super) fn starts_with(first: &str, second: &str) -> bool {
         && (has_repeats || whole(last).is_none() && outcome_of(last).is_some())
 }
 
-fn sizes(line: &[u8]) -> Option<(usize, u32)> {
-    let mut sizes = fields(line).map(whole);
+fn sizes(line: &[u8]) -> Option<(usize, usize)> {
+    let size = |field: &[u8]| {
+        field.iter().all(u8::is_ascii_digit).then(|| whole(field).unwrap_or(u32::MAX) as usize)
+    };
+    let mut sizes = fields(line).map(size);
     let (components, transactions) = (sizes.next()??, sizes.next()??);
-    sizes.next().is_none().then_some((components as usize, transactions))
+    sizes.next().is_none().then_some((components, transactions))
 }
 
 fn row(line: &[u8], width: usize) -> Result<(Hits, Outcome), String> {

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
+
 use super::{mhs2, saved};
 use crate::{Error, text};
 
@@ -63,6 +65,11 @@ impl Inputs {
                 return Err(Error::malformed(path, "holds no JUnit XML (no <testsuite> element)"));
             }
         }
+        // A file may be named twice, or both by itself and by its folder.
+        let mut seen = HashSet::default();
+        let mut is_new = |file: &PathBuf| seen.insert(file.canonicalize().unwrap_or(file.clone()));
+        inputs.coverage.retain(|(file, _)| is_new(file));
+        inputs.reports.retain(is_new);
         Ok(inputs)
     }
 
@@ -73,10 +80,14 @@ impl Inputs {
 }
 
 fn unrecognised(path: &Path) -> Error {
-    let what = if path.is_dir() { "holds no file" } else { "is not" };
-    let formats =
-        "GZoltar, coverage.py JSON, LCOV, TCM, MHS2, a saved spectrum, OTLP, Jaeger or CSV";
-    Error::malformed(path, format!("{what} in a known format ({formats})"))
+    let formats = "GZoltar, coverage.py JSON, LCOV, TCM, MHS2, a saved spectrum, OTLP, Jaeger";
+    let message = match path.is_dir() {
+        true => format!(
+            "holds no file in a known format ({formats} or span CSV); for a state spectrum, name the file itself"
+        ),
+        false => format!("is not in a known format ({formats} or CSV)"),
+    };
+    Error::malformed(path, message)
 }
 
 fn find(path: &Path) -> Result<Vec<(PathBuf, Format)>, Error> {

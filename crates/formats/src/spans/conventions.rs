@@ -22,6 +22,8 @@ pub(super) fn kind(text: &str) -> Kind {
 pub(super) fn reports_error(attributes: &[(&str, Value<'_>)]) -> bool {
     attributes.iter().any(|&attribute| match attribute {
         ("error" | "Error" | "ERROR", Value::Category(flag)) => flag.eq_ignore_ascii_case("true"),
+        ("error" | "Error" | "ERROR", Value::Number(flag)) => flag == 1.0,
+        ("otel.status_code", Value::Number(code)) => code == 2.0,
         ("otel.status_code", Value::Category(status)) => status.eq_ignore_ascii_case("error"),
         ("http.status_code" | "http.response.status_code", status) => match status {
             Value::Number(code) => code >= 500.0,

@@ -18,10 +18,17 @@ const POD: &[&str] = &["pod", "pod_name", "k8s.pod.name"];
 const OPERATION: &[&str] = &["operation", "operation_name", "span_name", "name"];
 const START: &[&str] = &["start", "start_time", "timestamp"];
 const END: &[&str] = &["end", "end_time"];
-const NO_PARENT: [&str; 8] = ["root", "null", "none", "nil", "nan", "n/a", "-", "-1"];
+/// How databases and data frames write that a cell has no value.
+const NULL: [&str; 12] =
+    ["", "null", "(null)", "none", "nil", "<nil>", "nan", "na", "<na>", "n/a", "-", "\\N"];
+const NO_ERROR: [&str; 8] = ["false", "0", "no", "f", "n", "ok", "success", "no error"];
+
+fn is_among(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| text.eq_ignore_ascii_case(word))
+}
 
 /// A table with two of the three ids is meant as spans, and is told which column it lacks.
-pub(super) fn recognize(path: &Path, head: &str) -> bool {
+pub(super) fn recognises(path: &Path, head: &str) -> bool {
     let head = head.to_ascii_lowercase();
     let ids =
         |table: Delimited| [TRACE, SPAN, PARENT].iter().filter_map(|id| table.find(id)).count();
@@ -102,13 +109,10 @@ impl Columns {
 
     /// What the row says about an error, if anything.
     fn error(&self, row: &Row<'_>) -> Result<Option<bool>, Error> {
-        let filled = |column: Option<usize>| column.filter(|&column| !row.text(column).is_empty());
-        let flag = filled(self.error).map(|column| {
-            let (text, no) =
-                (whole(row.text(column)), ["false", "0", "no", "f", "n", "none", "null", "nan"]);
-            // Anything else is true, or the error's message.
-            !no.iter().any(|word| text.eq_ignore_ascii_case(word))
-        });
+        let filled =
+            |column: Option<usize>| column.filter(|&column| !is_among(row.text(column), &NULL));
+        // Anything else is true, or the error's message.
+        let flag = filled(self.error).map(|column| !is_among(whole(row.text(column)), &NO_ERROR));
         let Some(column) = filled(self.status).filter(|_| flag != Some(true)) else {
             return Ok(flag);
         };
@@ -120,13 +124,23 @@ impl Columns {
             Ok(2) if self.coded => Some(true),
             Ok(http @ 100..600) => Some(http >= 500),
             Ok(2..) => {
-                let fix = "write ok or error, or name the column status_code for OTLP's 0, 1 and 2";
+                let fix = match self.coded {
+                    true => "write ok or error, OTLP's 0, 1 or 2, or an HTTP status",
+                    false => {
+                        "write ok or error, or name the column status_code for OTLP's 0, 1 and 2"
+                    }
+                };
                 return Err(row.error(column, format!("{text:?} is not a known status; {fix}")));
             }
             _ if word.eq_ignore_ascii_case("unset") => None,
             _ if word.eq_ignore_ascii_case("ok") => Some(false),
             _ if word.eq_ignore_ascii_case("error") => Some(true),
-            _ => Some(row.failed(column)?),
+            _ if is_among(text, &["0", "1", "true", "false", "yes", "no"]) => {
+                Some(row.failed(column)?)
+            }
+            _ => Some(row.failed(column).map_err(|_| {
+                row.error(column, format!("{text:?} is not a known status; write ok or error"))
+            })?),
         })
     }
 
@@ -179,7 +193,7 @@ pub(super) fn read(
             trace: whole(row.required_text(columns.trace)?),
             id: whole(row.required_text(columns.span)?),
             parent: Some(parent)
-                .filter(|id| !NO_PARENT.iter().any(|no| id.eq_ignore_ascii_case(no))),
+                .filter(|id| !(is_among(id, &NULL) || is_among(id, &["root", "-1"]))),
             process,
             operation: columns.operation.map_or("(unnamed)", |column| row.text(column)),
             start,

@@ -25,7 +25,7 @@ pub(super) fn starts(head: &str) -> bool {
     matches!((signs.next(), signs.next()), (Some('{'), _) | (Some('['), Some('{' | '[' | ']')))
 }
 
-pub(super) fn recognize(head: &str) -> bool {
+pub(super) fn recognises(head: &str) -> bool {
     const KEYS: [&str; 5] = ["resourceSpans", "resource_spans", "batches", "traceID", "traceId"];
     let has = |key: &str| head.contains(&format!("\"{key}\""));
     // The last is Jaeger's answer to a query that matched nothing.
@@ -40,7 +40,7 @@ enum Batch<'a> {
 impl Batch<'_> {
     fn push(&self, window: Window, spans: &mut Spans) -> Result<(), String> {
         match self {
-            Self::Otlp(batch) => batch.push(window, spans).map_err(|error| error.to_string()),
+            Self::Otlp(batch) => batch.push(window, spans),
             Self::Jaeger(trace) => trace.push(window, spans),
         }
     }

@@ -37,12 +37,12 @@ use crate::{Error, Hints, text};
 const HEAD_BYTES: u64 = 1 << 16;
 
 /// Whether a file holds spans, or a folder a file that does.
-pub fn recognize(path: &Path) -> bool {
+pub fn recognises(path: &Path) -> bool {
     if path.is_dir() {
         return files(path).is_ok();
     }
     text::head(path, HEAD_BYTES).is_ok_and(|head| {
-        if json::starts(&head) { json::recognize(&head) } else { csv::recognize(path, &head) }
+        if json::starts(&head) { json::recognises(&head) } else { csv::recognises(path, &head) }
     })
 }
 
@@ -56,7 +56,7 @@ pub fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
     }
     let entries = path.read_dir().and_then(|list| list.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> = entries.map_err(|error| Error::io(path, error))?;
-    files.retain(|file| file.is_file() && recognize(file));
+    files.retain(|file| file.is_file() && recognises(file));
     if files.is_empty() {
         return Err(Error::malformed(path, "holds no OTLP JSON, Jaeger JSON or span CSV file"));
     }
@@ -70,8 +70,15 @@ pub fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
 /// If the file is unreadable, malformed or without spans. Some of its spans may have been added.
 pub fn read(path: &Path, hints: &Hints, window: Window, spans: &mut Spans) -> Result<(), Error> {
     let before = spans.len();
-    if json::starts(&text::head(path, HEAD_BYTES)?) {
+    let head = text::head(path, HEAD_BYTES)?;
+    let is_content =
+        |line: &&str| !(line.is_empty() || line.starts_with('#') || line.starts_with("//"));
+    if json::starts(&head) {
         json::read(path, window, spans)?;
+    } else if head.lines().map(str::trim).find(is_content).is_some_and(|line| line.starts_with('{'))
+    {
+        let message = "starts with a comment, which JSON does not allow; delete it";
+        return Err(Error::malformed(path, message).at_line(1));
     } else {
         csv::read(path, hints, window, spans)?;
     }

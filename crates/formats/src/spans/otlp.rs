@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
-use etiology_evidence::traces::{self, Spans, TraceError, Value, Window};
+use etiology_evidence::traces::{self, Spans, Value, Window};
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
@@ -215,17 +215,16 @@ fn id<'a>(written: &'a Scalar<'_>, bytes: usize) -> Cow<'a, str> {
 }
 
 impl Batch<'_> {
-    pub(super) fn push(&self, window: Window, spans: &mut Spans) -> Result<(), TraceError> {
+    pub(super) fn push(&self, window: Window, spans: &mut Spans) -> Result<(), String> {
         let mut attributes: Vec<_> = self.resource.attributes.iter().map(KeyValue::pair).collect();
-        let process = spans.process(conventions::service(&attributes), &attributes)?;
+        let process = spans
+            .process(conventions::service(&attributes), &attributes)
+            .map_err(|error| error.to_string())?;
         for span in &self.spans {
             attributes.clear();
             attributes.extend(span.attributes.iter().map(KeyValue::pair));
-            let error = match code(&span.status.code) {
-                "2" | "STATUS_CODE_ERROR" | "ERROR" => true,
-                "1" | "STATUS_CODE_OK" | "OK" => false,
-                _ => conventions::reports_error(&attributes),
-            };
+            let error = has_error(&span.status.code)?
+                .unwrap_or_else(|| conventions::reports_error(&attributes));
             let span = traces::Span {
                 trace: &id(&span.trace_id, 16),
                 id: &id(&span.span_id, 8),
@@ -238,7 +237,7 @@ impl Batch<'_> {
                 error,
                 attributes: &attributes,
             };
-            spans.push(window, &span)?;
+            spans.push(window, &span).map_err(|error| error.to_string())?;
         }
         Ok(())
     }
@@ -248,7 +247,29 @@ impl Batch<'_> {
 fn code<'a>(value: &'a Scalar<'_>) -> &'a str {
     match value {
         Scalar::Integer(digit @ 0..=5) => &"012345"[*digit as usize..][..1],
-        Scalar::Text(name) => name,
-        _ => "",
+        Scalar::Float(digit @ 0.0..=5.0) if digit.fract() == 0.0 => {
+            &"012345"[*digit as usize..][..1]
+        }
+        Scalar::Text(name) => name.trim().strip_suffix(".0").unwrap_or(name.trim()),
+        Scalar::Other => "",
+        _ => "?",
+    }
+}
+
+/// Whether a status code reports an error, unless it is unset.
+fn has_error(status: &Scalar<'_>) -> Result<Option<bool>, String> {
+    let code = code(status);
+    let is = |name: &str| {
+        code.rsplit(['_', '.']).next().is_some_and(|word| word.eq_ignore_ascii_case(name))
+    };
+    match code {
+        "" | "0" => Ok(None),
+        _ if code == "2" || is("error") => Ok(Some(true)),
+        _ if code == "1" || is("ok") => Ok(Some(false)),
+        _ if is("unset") => Ok(None),
+        _ => Err(format!(
+            "{:?} is not a status code of OTLP, which has 0 (unset), 1 (ok) and 2 (error)",
+            status.text()
+        )),
     }
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use etiology_bayes_rank::GoodnessModels;
 use etiology_spectra::{FeedbackSpectrum, Outcome, StateSpectrum, Value};
 use etiology_table::nearest;
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::sheet::{self, COMPONENT, Names, OUTCOME, TRANSACTION, intern};
@@ -76,7 +77,7 @@ pub fn read_feedback(path: &Path, hints: &Hints) -> Result<FeedbackSpectrum, Err
 }
 
 /// Reads states in which to look up `models`: `component`, then the state variables. Each row becomes
-/// a passing transaction of its own.
+/// a passing transaction of its own. Each variable is of the kind that it has in the feedback.
 pub fn read_states(
     path: &Path,
     hints: &Hints,
@@ -84,21 +85,30 @@ pub fn read_states(
 ) -> Result<StateSpectrum, Error> {
     let file = Delimited::open(path, hints)?;
     let component = file.require(COMPONENT)?;
+    let numeric_columns = |name| {
+        let position = |variable: &str| {
+            file.names().iter().position(|name| name.to_lowercase() == variable.to_lowercase())
+        };
+        (name, models.numeric_variables(name).filter_map(position).collect_vec())
+    };
+    let numeric: HashMap<_, _> = models.iter().map(|(name, _)| numeric_columns(name)).collect();
     let check = |_: &mut StateSpectrum, row: &Row<'_>| {
         let name = row.text(component);
-        models.get(name).map(drop).ok_or_else(|| {
+        let columns = numeric.get(name).ok_or_else(|| {
             let guess = nearest(name, models.iter().map(|(known, _)| known));
             let fix = guess.map_or("add some, or delete the row".into(), |known| {
                 format!("did you mean {known:?}?")
             });
             row.error(component, format!("there is no feedback for {name:?}; {fix}"))
-        })
+        })?;
+        columns.iter().try_for_each(|&column| row.number(column).map(drop))
     };
     let mut spectrum = StateSpectrum::new();
     sheet::read(file, &mut spectrum, check, |spectrum, (), component, state| {
         let index = spectrum.add_transaction("", Outcome::Pass)?;
         spectrum.add_activation(index, component, state.iter().copied())
     })?;
+    models.align(&mut spectrum).map_err(|error| Error::malformed(path, error))?;
     Ok(spectrum)
 }
 

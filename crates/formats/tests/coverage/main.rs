@@ -235,7 +235,7 @@ fn mhs2_counts_components_from_one_and_takes_both_kinds_of_outcome() {
     let several = read(&[("a.mhs2", "1 1\n1 x\n1 1\n0 .\n")]).unwrap_err();
     assert!(matches!(several.cause(), Cause::Ambiguous(_)));
     assert!(message(read(&[("a.mhs2", "2 2\n1 0 x\n")])).contains("1 of its rows missing"));
-    assert!(message(read(&[("a.mhs2", "4000000000 1\n1 0 x\n")])).contains("has 2 counts"));
+    assert!(message(read(&[("a.mhs2", "900000000 1\n1 0 x\n")])).contains("has 2 counts"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What stands between a set of models and the states that they are applied to.
 
 use etiology_bayes_rank::GoodnessModels;
-use etiology_spectra::StateSpectrum;
+use etiology_spectra::{Column, StateSpectrum};
 use etiology_table::nearest;
 use itertools::Itertools;
 
@@ -50,4 +50,22 @@ pub fn caveats(models: &GoodnessModels, spectrum: &StateSpectrum) -> Vec<String>
             format!("for {}, {}", list(&same.iter().map(|one| one.1).collect_vec(), 3), same[0].0)
         })
         .collect()
+}
+
+/// Warnings for the variables whose labels hardly recur, such as times and ids.
+pub(super) fn one_off_labels(models: &GoodnessModels) -> Vec<String> {
+    let columns = models.feedback().components().flat_map(|(_, one)| one.states().columns());
+    let one_off = columns.filter(|(_, column)| match column {
+        Column::Categorical(all) => {
+            let distinct = all.labels().len();
+            distinct >= 10 && 5 * distinct > 4 * all.codes().flatten().count()
+        }
+        Column::Numeric(_) => false,
+    });
+    let warning = |name| {
+        format!(
+            "{name:?} is read as labels, and too few recur to learn from; if it is a time or a quantity, give it as a number"
+        )
+    };
+    one_off.map(|(name, _)| name).sorted().dedup().map(warning).collect()
 }

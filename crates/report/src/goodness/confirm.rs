@@ -12,6 +12,7 @@ use crate::{Document, View};
 #[derive(Debug, Serialize)]
 pub struct ConfirmView<'a> {
     added: Vec<Added<'a>>,
+    replaced: &'a [String],
     models: Vec<Summary<'a>>,
     warnings: Vec<String>,
     #[serde(skip)]
@@ -50,7 +51,7 @@ impl<'a> ConfirmView<'a> {
                 .push(format!("{failures} went through no culprit, so something else failed too"));
         }
         let models = culprits.filter_map(|component| Summary::new(models, component)).collect();
-        Self { added, models, warnings, file: file.to_owned() }
+        Self { added, replaced: &confirmation.replaced, models, warnings, file: file.to_owned() }
     }
 }
 
@@ -66,6 +67,10 @@ impl View for ConfirmView<'_> {
             Document::new("confirm", format!("Learned from {activations} of {culprits}."))
                 .fact("Blame", format!("{failures} of them count as failures. Those in one failed transaction share it, by how likely each was to fail."))
         };
+        if !self.replaced.is_empty() {
+            let earlier = list(self.replaced, 5);
+            document = document.fact("Replaces", format!("This case was confirmed for {earlier} before. What was learned then is taken back."));
+        }
         if let Some(first) = self.models.first() {
             document = document.fact(
                 "Now",

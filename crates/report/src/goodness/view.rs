@@ -38,7 +38,7 @@ impl<'a> GoodnessView<'a> {
                 .iter()
                 .filter_map(|(component, _)| Summary::new(models, component))
                 .collect(),
-            warnings: Vec::new(),
+            warnings: super::caveats::one_off_labels(models),
             source: models,
             listed: Vec::new(),
         }
@@ -69,7 +69,7 @@ impl<'a> GoodnessView<'a> {
             [component.into(), state.into(), Cell::Share(estimate.goodness), range.into()]
         };
         self.listed = rows.iter().take(MAX_LISTED).map(cells).collect();
-        self.warnings = caveats(self.source, states);
+        self.warnings.extend(caveats(self.source, states));
         self
     }
 

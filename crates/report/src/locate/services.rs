@@ -83,6 +83,19 @@ impl<'a> ServicesView<'a> {
     fn answer(&self) -> Document {
         let services = &self.analysis.services;
         let traces = count(self.analysis.traces, "trace");
+        let is_as_before = self.analysis.is_unchanged
+            || self.baseline_traces > 0
+                && services.iter().all(|one| one.findings.is_empty() && one.probability < 0.5);
+        if self.failing > 0 && is_as_before {
+            let why = format!(
+                "With {} of the {traces} failing, no service differs from the baseline by more than drift.",
+                self.failing
+            );
+            let next = "Check that the baseline is from a healthy period. To see where the errors start, leave it out.";
+            return Document::new("locate", "No service stands out.")
+                .fact("Why", why)
+                .fact("Next", next);
+        }
         let Some(first) =
             services.first().filter(|first| self.failing > 0 || first.probability >= NOTABLE)
         else {

@@ -1,6 +1,8 @@
 //! Activations whose own outcome is known (NFGE, definition 9).
 
-use super::{ByName, StateError, States, Value, update};
+use std::ops::Range;
+
+use super::{ByName, StateError, StateSpectrum, States, Value, update};
 
 /// One component's past outcomes, each with the state that the component was in.
 ///
@@ -151,6 +153,25 @@ impl FeedbackSpectrum {
     /// One component's feedback.
     pub fn feedback(&self, component: &str) -> Option<&Feedback> {
         self.components.get(component)
+    }
+
+    /// Takes some of a component's observations out, and the component with its last one.
+    pub fn remove(&mut self, component: &str, rows: Range<usize>) -> Result<(), StateError> {
+        let Some(ours) = self.components.get_mut(component) else { return Ok(()) };
+        let mut rest = Feedback::new();
+        for row in (0..ours.len()).filter(|row| !rows.contains(row)) {
+            rest.push(ours.states.row(row), ours.blame[row])?;
+        }
+        *ours = rest;
+        self.components.retain(|name, feedback| name != component || !feedback.is_empty());
+        Ok(())
+    }
+
+    /// Turns the numbers of `component` into labels wherever `spectrum` has labels, and returns
+    /// whether that changed anything.
+    pub fn label_like(&mut self, component: &str, spectrum: &StateSpectrum) -> bool {
+        let both = self.components.get_mut(component).zip(spectrum.activations(component));
+        both.is_some_and(|(ours, theirs)| ours.states.label_like(theirs.states()))
     }
 
     /// Appends the observations of `other`, matching components and variables by name.

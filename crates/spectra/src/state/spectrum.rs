@@ -1,6 +1,6 @@
 //! Transactions, and the states in which they found each component (NFGE, definition 8).
 
-use super::{ByName, StateError, States, Value, update};
+use super::{ByName, FeedbackSpectrum, StateError, States, Value, update};
 use crate::{HitSpectrum, Outcome, SpectrumError};
 
 /// Every activation of one component.
@@ -125,6 +125,16 @@ impl StateSpectrum {
         self.names.push_str(&other.names);
         self.outcomes.extend(&other.outcomes);
         Ok(())
+    }
+
+    /// Turns numbers into labels wherever `feedback` has labels: a version `1.4` is a label once
+    /// `1.5-beta` is known.
+    pub fn label_like(&mut self, feedback: &FeedbackSpectrum) {
+        for (name, ours) in &mut self.components {
+            if let Some(theirs) = feedback.feedback(name) {
+                ours.states.label_like(theirs.states());
+            }
+        }
     }
 
     /// The same transactions and components, in the same order, without states or repeats.

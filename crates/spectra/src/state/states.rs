@@ -249,6 +249,33 @@ impl States {
         self.columns.values_mut().for_each(|column| column.pad(self.rows));
     }
 
+    /// Turns numbers into labels in each variable that has labels in `other`, and returns whether
+    /// there was one. A number takes the spelling of a label that reads as it, such as `1.10`.
+    pub(super) fn label_like(&mut self, other: &Self) -> bool {
+        let mut changed = false;
+        for (name, column) in &mut self.columns {
+            let theirs = other.columns().find(|(theirs, _)| theirs.eq_ignore_ascii_case(name));
+            let (Column::Numeric(numbers), Some((_, Column::Categorical(known)))) =
+                (&*column, theirs)
+            else {
+                continue;
+            };
+            let spellings: ByName<&str> = (known.labels())
+                .filter_map(|label| Some((label.parse::<f64>().ok()?.to_string(), label)))
+                .collect();
+            let mut labels = Column::empty(false);
+            for number in numbers {
+                let plain = number.to_string();
+                let respelled =
+                    spellings.get(&plain).filter(|_| !known.labels.contains_key(&plain));
+                let label = respelled.copied().unwrap_or(&plain);
+                labels.push(if number.is_nan() { Value::Missing } else { label.into() });
+            }
+            (*column, changed) = (labels, true);
+        }
+        changed
+    }
+
     /// Whether [`append`](Self::append) would succeed.
     pub(super) fn check_append(&self, other: &Self) -> Result<(), StateError> {
         let mut variables = self.columns.len();

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use etiology_formats::coverage::{TestResult, Verdict};
+use etiology_formats::coverage::{Recording, TestResult, Verdict};
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
@@ -76,19 +76,27 @@ impl Doctests {
         mut self,
         mapping: &mut Mapping,
         output: &str,
+        recording: &mut Recording,
     ) -> Result<Vec<Covered>, Error> {
         self.catch_up(mapping);
         let mut covered = Vec::new();
-        let mut passes_are_known = true;
+        let mut unidentified = Vec::new();
         for (name, text) in failures(output).sorted() {
             let id = text.lines().find_map(|line| line.strip_prefix(MARKER)).unwrap_or_default();
             let lines = self.ended.remove(id).transpose()?.unwrap_or_default();
             // One that should have panicked and did not is among those that exited well.
-            passes_are_known &= !(id.is_empty() && text.contains("panic"));
+            if id.is_empty() && text.contains("panic") {
+                unidentified.push(name);
+            }
             let verdict =
                 if self.timed_out.contains(id) { Verdict::TimedOut } else { Verdict::Failed };
             let text = text.replace(&format!("{MARKER}{id}\n"), "").trim().to_owned();
             covered.push((TestResult { name: name.to_owned(), verdict, text }, lines));
+        }
+        let passes_are_known = unidentified.is_empty();
+        if self.ended.len() > unidentified.len() {
+            let what = "the passing doctests are left out, since their coverage cannot be told from that of the ones that should have panicked and did not";
+            recording.warn(what, unidentified);
         }
         let passes: Vec<_> = self.ended.into_values().filter(|_| passes_are_known).try_collect()?;
         let result =

@@ -54,7 +54,8 @@ pub fn cargo(settings: &Settings, progress: &(dyn Fn(Progress) + Sync)) -> Resul
         doctests.catch_up(&mut mapping);
         progress(doctests.progress());
     })?;
-    let mut covered = doctests.finish(&mut mapping, &built.output)?;
+    let mut recording = Recording::default();
+    let mut covered = doctests.finish(&mut mapping, &built.output, &mut recording)?;
     built.artifacts.iter().try_for_each(|artifact| mapping.add(&artifact.path))?;
 
     let executables = Executable::read_all(scratch, &built.artifacts, &workspace.root)?;
@@ -63,7 +64,6 @@ pub fn cargo(settings: &Settings, progress: &(dyn Fn(Progress) + Sync)) -> Resul
     let root = &workspace.root;
     covered.extend(Schedule::new(&harnesses, settings, scratch, progress).run(&mapping, root)?);
 
-    let mut recording = Recording::default();
     let mut sources = Sources::new(&workspace, &mapping);
     for (result, lines) in covered {
         let lines = sources.record(&lines, &mut recording);

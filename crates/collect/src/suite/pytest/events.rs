@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+use super::import_error::ImportError;
 use crate::process::{End, Finished};
 use crate::suite::growing_file::GrowingFile;
 use crate::suite::{Error, Progress};
@@ -172,13 +173,33 @@ impl Session {
         self.counts.failed > 0
     }
 
-    pub(super) fn record(mut self, lines: &mut HashMap<String, Vec<LineId>>, into: &mut Recording) {
+    pub(super) fn record(
+        mut self,
+        lines: &mut HashMap<String, Vec<LineId>>,
+        root: &Path,
+        into: &mut Recording,
+    ) {
         // Parallel workers end their tests in no fixed order.
         self.ended.sort_unstable_keys();
-        for Test { result, contexts } in self.ended.into_values() {
+        let mut unimported = IndexMap::<String, Vec<String>>::new();
+        for (key, Test { result, contexts }) in self.ended {
             let mut ran = lines.remove(&contexts[0]).unwrap_or_default();
             ran.extend(contexts[1..].iter().filter_map(|shared| lines.get(shared)).flatten());
+            if is_collection(&key) {
+                let ImportError { message, place } = ImportError::parse(&result.text, root);
+                let mut cause = message.to_owned();
+                if let Some((path, number)) = place {
+                    let file = into.file(&path);
+                    ran = vec![into.line(file, number)];
+                    cause += &format!(" at {path}:{number}");
+                }
+                unimported.entry(cause).or_default().push(result.name.clone());
+            }
             into.add_test(result, ran);
+        }
+        for (cause, files) in unimported {
+            let what = format!("test files that could not be imported, with \"{cause}\"");
+            into.warn(&what, files.iter().map(String::as_str));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Runs pytest with a plugin of our own, so that the project's environment needs nothing more.
 
 mod events;
+mod import_error;
 mod line_log;
 
 use std::path::{Path, PathBuf};
@@ -60,7 +61,7 @@ pub fn pytest(settings: &Settings, progress: &(dyn Fn(Progress) + Sync)) -> Resu
 
     let mut recording = Recording::default();
     let mut lines = line_log::read_all(&scratch.join("lines"), &mut recording)?;
-    session.record(&mut lines, &mut recording);
+    session.record(&mut lines, root, &mut recording);
     Suite::new(recording, root.to_owned())
 }
 
@@ -142,7 +143,10 @@ pub fn fuzz(events: &Path, logs: &Path) {
     let _ = fs::write(events, text);
     session.catch_up();
     let mut recording = Recording::default();
-    session
-        .record(&mut line_log::read_all(logs, &mut recording).unwrap_or_default(), &mut recording);
+    session.record(
+        &mut line_log::read_all(logs, &mut recording).unwrap_or_default(),
+        logs,
+        &mut recording,
+    );
     let _ = Suite::new(recording, logs.to_owned());
 }

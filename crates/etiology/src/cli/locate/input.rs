@@ -44,7 +44,7 @@ impl Kind {
         let name = text::plain_name(path);
         Ok(match path {
             _ if gzoltar::recognises(path) => Self::Gzoltar,
-            _ if spans::recognize(path) => Self::Spans,
+            _ if spans::recognises(path) => Self::Spans,
             _ if coverage::recognises(path) => Self::Coverage,
             _ if states::recognises(path) => Self::States,
             // What is left is read as the likeliest kind, whose reader says what is wrong with it.
@@ -71,6 +71,7 @@ impl InputArgs {
 
     /// Reads `paths`, which are at least one and all of one kind, as parts of one recording.
     pub(crate) fn load(&self, paths: &[PathBuf]) -> anyhow::Result<Input> {
+        let paths = &distinct(paths).cloned().collect_vec();
         let kinds: Vec<Kind> =
             paths.iter().map(|path| Kind::of(path, self.traces.any_given())).try_collect()?;
         let kind = *kinds.first().ok_or_else(|| usage("give an INPUT"))?;
@@ -89,7 +90,12 @@ impl InputArgs {
             Kind::Coverage => Input::Tests(coverage::read(paths, &self.junit)?),
             Kind::Spans => Input::Traces(Box::new(self.traces.analyse(paths, &self.hints())?)),
             Kind::Gzoltar => {
-                let mut reports = paths.iter().unique_by(|path| gzoltar::folder(path)).skip(1);
+                let mut reports = paths
+                    .iter()
+                    .unique_by(|path| {
+                        gzoltar::folder(path).map(|folder| identity(&folder.join(".")))
+                    })
+                    .skip(1);
                 let mut run = gzoltar::read(&paths[0])?;
                 reports.try_for_each(|path| {
                     run.merge(gzoltar::read(path)?).with_context(|| does_not_fit(path))
@@ -121,4 +127,13 @@ impl InputArgs {
         }
         Ok(())
     }
+}
+
+/// Each file once, however often and by whatever names it is given, as overlapping globs do.
+pub(crate) fn distinct<P: AsRef<Path>>(paths: &[P]) -> impl Iterator<Item = &P> {
+    paths.iter().unique_by(|path| identity(path.as_ref()))
+}
+
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

@@ -7,8 +7,10 @@ mod sources;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use anyhow::Context;
 use etiology_bayes_rank::{Barinel, Diagnoser, GoodnessModels, NoisyOr, Observations, Similarity};
 use etiology_evidence::priors::Priors;
+use etiology_evidence::traces::Analysis;
 use etiology_formats::{gzoltar, text};
 use etiology_report::goodness::caveats;
 use etiology_report::locate::{Case, LocateView, Method, RunKind, ServicesView};
@@ -113,10 +115,21 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         _ if args.changes.any_given() => {
             Err(usage("--since and --diff need the coverage of tests"))
         }
-        (Input::States(states), models) => args.rank_states(&states, models, Vec::new(), &sources),
-        (Input::Traces(analysis), None) if method == Method::Bayes => {
+        (Input::States(mut states), models) => {
+            if let Some(models) = &models {
+                models.align(&mut states).with_context(|| args.inputs[0].display().to_string())?;
+            }
+            args.rank_states(&states, models, Vec::new(), &sources)
+        }
+        (Input::Traces(mut analysis), models) if method == Method::Bayes => {
             if args.sarif.is_some() {
                 return Err(usage("--sarif points at source lines, which traces do not have"));
+            }
+            if let Some(models) = models {
+                let (states, mut warnings) = states_of(&analysis, &models)?;
+                warnings.extend(caveats(&models, &states));
+                *analysis = analysis.with_models(|service| models.support(service, &states));
+                analysis.warnings.extend(warnings);
             }
             let view = ServicesView::new(&analysis, args.top());
             args.output.emit(&view)?;
@@ -127,10 +140,29 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
                 SuiteRun { warnings: analysis.warnings.clone(), ..analysis.hit_spectrum()?.into() };
             args.rank_hits(&run, None, RunKind::Transaction, &sources)
         }
-        (Input::Traces(analysis), models) => {
-            args.rank_states(&analysis.state_spectrum()?, models, analysis.warnings, &sources)
+        (Input::Traces(analysis), Some(models)) => {
+            let (states, warnings) = states_of(&analysis, &models)?;
+            args.rank_states(
+                &states,
+                Some(models),
+                [analysis.warnings, warnings].concat(),
+                &sources,
+            )
         }
     }
+}
+
+/// The spans as states for `models`, and a warning if an attribute is not of the kind that they know.
+fn states_of(
+    analysis: &Analysis,
+    models: &GoodnessModels,
+) -> anyhow::Result<(StateSpectrum, Vec<String>)> {
+    let mut states = analysis.state_spectrum()?;
+    let warning = models
+        .align(&mut states)
+        .err()
+        .map(|error| format!("{error}, so the model does without it"));
+    Ok((states, Vec::from_iter(warning)))
 }
 
 impl Args {
