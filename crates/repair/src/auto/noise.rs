@@ -109,7 +109,7 @@ pub(super) fn clear_gain(
 ) -> Option<Estimate> {
     let fault = standings.entry(&standings.fault).filter(|_| repair.measurements > 0)?;
     let (before, after) = (fault.costs[objective], repair.costs[objective]);
-    let gain = before.value - after.value;
+    let gain = Some(before.value - after.value).filter(|gain| gain.is_finite())?;
     if fault.measurements > 1 {
         let margin = (before.high - before.value).hypot(after.high - after.value);
         return (gain > CLEAR * margin / NINETY).then(|| around(gain, margin));
