@@ -79,7 +79,7 @@ impl GoodnessModels {
         let parts: BTreeMap<_, _> = (spectrum.components())
             .map(|(name, all)| (name, (fingerprint(spectrum, name, all), all.states().len())))
             .collect();
-        let earlier = parts.iter().filter(|(_, part)| self.confirmed.contains(&part.0));
+        let earlier = parts.iter().filter(|(_, part)| self.confirmed.contains_key(&part.0));
         let names = earlier.clone().map(|(&name, _)| name.to_owned()).collect_vec();
         if names.iter().eq(culprits.iter().sorted()) {
             confirmation.repeated = names;
@@ -98,8 +98,7 @@ impl GoodnessModels {
             confirmation.feedback.extend(culprit.name, &culprit.added_to(Feedback::new())?)?;
             let first = models.feedback().feedback(culprit.name).map_or(0, Feedback::len);
             let (fingerprint, _) = parts[culprit.name];
-            models.confirmed.push(fingerprint);
-            models.places.insert(fingerprint, (culprit.name.to_owned(), first));
+            models.confirmed.insert(fingerprint, (culprit.name.to_owned(), first));
         }
         models.learn(&confirmation.feedback)?;
         *self = models;

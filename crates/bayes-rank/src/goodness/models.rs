@@ -26,10 +26,8 @@ pub struct GoodnessModels {
     params: GoodnessParams,
     feedback: FeedbackSpectrum,
     models: BTreeMap<String, GoodnessModel>,
-    /// The fingerprints of the activations that were confirmed.
-    pub(super) confirmed: Vec<u64>,
-    /// For each of those, its component and the first of its rows in that component's feedback.
-    pub(super) places: BTreeMap<u64, (String, usize)>,
+    /// By the fingerprint of confirmed activations, their component and their first row in its feedback.
+    pub(super) confirmed: BTreeMap<u64, (String, usize)>,
 }
 
 impl GoodnessModels {
@@ -60,13 +58,12 @@ impl GoodnessModels {
         rows: usize,
     ) -> Result<(), GoodnessError> {
         let held = self.feedback.feedback(component).map_or(0, Feedback::len);
-        let place = self.places.remove(&fingerprint);
+        let place = self.confirmed.remove(&fingerprint);
         let (_, first) = place
             .filter(|(name, first)| name == component && first.saturating_add(rows) <= held)
             .ok_or_else(|| GoodnessError::Irrevocable(component.to_owned()))?;
         self.feedback.remove(component, first..first + rows)?;
-        self.confirmed.retain(|&other| other != fingerprint);
-        for (name, later) in self.places.values_mut() {
+        for (name, later) in self.confirmed.values_mut() {
             if name == component && *later > first {
                 *later = later.saturating_sub(rows);
             }
@@ -147,7 +144,7 @@ impl GoodnessModels {
 
     /// Whether these models have learned every case that was confirmed to `other`.
     pub fn has_cases_of(&self, other: &Self) -> bool {
-        other.confirmed.iter().all(|case| self.confirmed.contains(case))
+        other.confirmed.keys().all(|case| self.confirmed.contains_key(case))
     }
 
     /// The options that the models were fitted with.

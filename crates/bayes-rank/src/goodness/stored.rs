@@ -17,11 +17,8 @@ struct Stored<'a> {
     version: u32,
     bandwidth: String,
     variables: Cow<'a, [String]>,
-    /// In hexadecimal, since many readers of JSON round large integers.
-    confirmed: Vec<String>,
-    /// For each of those, its component and its first row in the feedback.
-    #[serde(default)]
-    places: BTreeMap<String, (String, usize)>,
+    /// By fingerprint in hexadecimal, a case's component and its first row in the feedback.
+    confirmed: BTreeMap<String, (String, usize)>,
     feedback: Cow<'a, FeedbackSpectrum>,
 }
 
@@ -38,8 +35,7 @@ impl Serialize for GoodnessModels {
             version: VERSION,
             bandwidth: self.params().smoothing().to_string(),
             variables: self.params().variables().into(),
-            confirmed: self.confirmed.iter().map(|case| format!("{case:016x}")).collect(),
-            places: (self.places.iter())
+            confirmed: (self.confirmed.iter())
                 .map(|(case, place)| (format!("{case:016x}"), place.clone()))
                 .collect(),
             feedback: Cow::Borrowed(self.feedback()),
@@ -54,13 +50,12 @@ impl<'de> Deserialize<'de> for GoodnessModels {
         let params = GoodnessParams::new()
             .with_smoothing(stored.bandwidth.parse().map_err(D::Error::custom)?)
             .with_variables(stored.variables.into_owned());
-        let confirmed = stored.confirmed.iter().map(|case| u64::from_str_radix(case, 16));
-        let confirmed = confirmed.collect::<Result<_, _>>().map_err(D::Error::custom)?;
         let mut models =
             Self::fit(stored.feedback.into_owned(), params).map_err(D::Error::custom)?;
-        models.confirmed = confirmed;
-        for (case, place) in stored.places {
-            models.places.insert(u64::from_str_radix(&case, 16).map_err(D::Error::custom)?, place);
+        for (case, place) in stored.confirmed {
+            models
+                .confirmed
+                .insert(u64::from_str_radix(&case, 16).map_err(D::Error::custom)?, place);
         }
         Ok(models)
     }

@@ -150,7 +150,9 @@ fn a_correction_takes_back_the_saved_case_or_is_refused() {
     let folder = wear();
     folder.json("confirm incident.csv --culprit cache --models models.json");
     let mut bare: serde_json::Value = serde_json::from_str(&folder.read("models.json")).unwrap();
-    bare.as_object_mut().unwrap().remove("places").unwrap();
+    for place in bare["confirmed"].as_object_mut().unwrap().values_mut() {
+        place[1] = json!(1_000_000);
+    }
     folder.write("bare.json", &bare.to_string());
     let correct = |file| format!("confirm incident.csv --culprit disk --models {file}");
     assert_eq!(folder.json(&correct("models.json"))["replaced"], json!(["cache"]));
