@@ -50,7 +50,7 @@ impl ProblemArgs {
         self.space.is_some()
     }
 
-    pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
+    fn files(&self) -> impl Iterator<Item = &Path> {
         [&self.samples, &self.candidates, &self.space].into_iter().filter_map(Option::as_deref)
     }
 

@@ -3,13 +3,12 @@
 use itertools::Itertools;
 
 use super::system::{options, repaired};
-use crate::folder::Folder;
-
-const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/samples");
+use crate::folder::{Folder, sample};
 
 fn assert_repairs(subject: &str, planted: [&str; 2]) {
-    let space = format!("{SAMPLES}/{subject}/space.toml");
-    let command = format!("sh '{SAMPLES}/{subject}/measure.sh' clip.y4m");
+    let files = sample(subject).display().to_string();
+    let space = format!("{files}/space.toml");
+    let command = format!("sh '{files}/measure.sh' clip.y4m");
     let words = "repair --minimize cpu_seconds --budget 60 --json";
     let answer = Folder::new().run(words, &["--space", &space, "--run", &command]).json();
     let first = options(&answer["causes"]).into_iter().take(2).sorted().collect_vec();
