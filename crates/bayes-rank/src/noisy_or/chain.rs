@@ -81,6 +81,16 @@ impl<'a> Chain<'a> {
         }
     }
 
+    /// The kinds that it is in, and the `count` of `offered` that it would soonest add; ascending.
+    pub(super) fn likeliest(&mut self, offered: &[usize], count: usize) -> Vec<usize> {
+        self.slots.push(None);
+        self.weigh(offered);
+        self.slots.pop();
+        let chances = offered.iter().zip(&self.chances);
+        let best = chances.k_largest_by(count, |a, b| a.1.total_cmp(b.1)).map(|(&kind, _)| kind);
+        best.chain(self.faults()).sorted_unstable().dedup().collect()
+    }
+
     /// Refills every slot from the kinds `offered`, which are ascending, and then redraws the leak.
     pub(super) fn sweep(&mut self, offered: &[usize], sums: &mut Sums) {
         sums.blame.resize(offered.len(), 0.0);

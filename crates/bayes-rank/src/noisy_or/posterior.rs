@@ -24,6 +24,8 @@ const WEIGHING_STEPS: f64 = 1e7;
 const AGREEMENT: f64 = 0.03;
 const FEWEST_SWEEPS: usize = 200;
 const MAX_SHORTLIST: usize = 256;
+/// Among more kinds than this, a chain grows by its likeliest, and surveys them all only once.
+const MANY_KINDS: usize = 20_000;
 /// Diagnoses less likely than this are not listed.
 pub(super) const NEGLIGIBLE: f64 = 1e-4;
 
@@ -48,7 +50,9 @@ impl Posterior {
             (0..CHAINS as u64).map(|chain| Chain::new(&problem, mix(seed, chain))).collect();
         let slots = chains.par_iter_mut().map(|chain| grow(chain, &everything)).max().unwrap_or(0);
 
-        let sweeps = affordable(&problem, &chains, &everything, slots, SURVEY_STEPS).clamp(2, 20);
+        let fewest = if everything.len() > MANY_KINDS { 1 } else { 2 };
+        let sweeps =
+            affordable(&problem, &chains, &everything, slots, SURVEY_STEPS).clamp(fewest, 20);
         let survey = run(&mut chains, &everything, slots, sweeps);
         let mut blame = survey.blame;
         let shortlist = shortlist(&blame, &chains);
@@ -116,7 +120,9 @@ fn grow(chain: &mut Chain, everything: &[usize]) -> usize {
     for sweep in 0..MAX_GROWING_SWEEPS {
         let before = sums.most_faults;
         chain.set_slots((before + before / 2 + SPARE_SLOTS).min(MAX_FAULTS));
-        chain.sweep(everything, &mut sums);
+        let likeliest =
+            (everything.len() > MANY_KINDS).then(|| chain.likeliest(everything, MAX_SHORTLIST));
+        chain.sweep(likeliest.as_deref().unwrap_or(everything), &mut sums);
         if sweep >= 2 && sums.most_faults == before {
             break;
         }

@@ -2,6 +2,7 @@
 
 use etiology_numeric::{dot, ln_1m_exp, ln_add_exp, ln_sum_exp};
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::kinds::{Kind, Problem, Scaled};
 
@@ -23,6 +24,8 @@ pub(super) struct Rows {
     gains: Vec<f64>,
     scaled_gains: Scaled,
     pattern: Option<usize>,
+    /// The cell with the most rows: usually those that no fault is in.
+    largest: u32,
     touched: Vec<u32>,
 }
 
@@ -66,6 +69,7 @@ impl Rows {
             cell.ln_pass /= f64::from(cell.rows);
             cell.pass_odds = (-cell.ln_pass).exp_m1().recip();
         }
+        self.largest = self.cells.iter().position_max_by_key(|cell| cell.rows).unwrap_or(0) as u32;
     }
 
     /// Prepares for [`ln_odds`](Self::ln_odds) and [`ln_odds_by_level`](Self::ln_odds_by_level).
@@ -81,16 +85,19 @@ impl Rows {
         if self.pattern.replace(kind.pattern) == Some(kind.pattern) {
             return;
         }
-        for &row in kind.rows {
-            let cell = self.cell_of[row as usize];
+        // Counting the largest cell by subtraction spares most rows a write.
+        let mut rest = kind.rows.len();
+        let cells = kind.rows.iter().map(|&row| self.cell_of[row as usize]);
+        for cell in cells.filter(|&cell| cell != self.largest) {
             let count = &mut self.cells[cell as usize].in_pattern;
             if *count == 0 {
                 self.touched.push(cell);
             }
-            *count += 1;
+            (*count, rest) = (*count + 1, rest - 1);
         }
         self.gains.clear();
-        self.gains.resize(levels, 0.0);
+        let each = &self.cell_gains[self.largest as usize * levels..][..levels];
+        self.gains.extend(each.iter().map(|each| rest as f64 * each));
         for cell in self.touched.drain(..) {
             let count = f64::from(std::mem::take(&mut self.cells[cell as usize].in_pattern));
             let each = &self.cell_gains[cell as usize * levels..];
