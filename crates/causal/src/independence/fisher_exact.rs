@@ -40,9 +40,9 @@ impl<'a> FisherExact<'a> {
         let mut surprises = Surprises::from([(0, 1.0)]);
         let mut seen = 0.0;
         for table in tables.chunks_exact(height * width) {
-            let (mut rows, mut columns) = margins(table, width);
-            rows.retain(|&count| count > 0);
-            columns.retain(|&count| count > 0);
+            let (rows, columns) = margins(table, width);
+            let mut rows: Vec<u32> = rows.filter(|&count| count > 0).collect();
+            let mut columns: Vec<u32> = columns.filter(|&count| count > 0).collect();
             if rows.len().min(columns.len()) > 1 {
                 if rows.len() > columns.len() {
                     std::mem::swap(&mut rows, &mut columns);

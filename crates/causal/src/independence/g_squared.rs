@@ -1,10 +1,14 @@
 //! The likelihood-ratio test for categories.
 
+use std::sync::LazyLock;
+
 use super::{IndependenceTest, chi_squared_tail, in_range};
 use crate::Categories;
 
 /// With fewer rows than this for each degree of freedom, G² is far from chi-squared.
 const ROWS_PER_DEGREE: f64 = 5.0;
+
+static SMALL_TERMS: LazyLock<Vec<f64>> = LazyLock::new(|| (0..1024).map(term).collect());
 
 /// The G² test for categories. Degrees of freedom count only the levels seen in each stratum, and
 /// it has no answer with fewer than five rows for each.
@@ -38,19 +42,19 @@ impl IndependenceTest for GSquared<'_> {
         }
         let (height, width) = (data.levels(x), data.levels(y));
         let (mut statistic, mut degrees) = (0.0, 0);
+        let small = &*SMALL_TERMS;
+        let term = |count: u32| small.get(count as usize).copied().unwrap_or_else(|| term(count));
         for table in data.tables(&data.strata(given), x, y).chunks_exact(height * width) {
-            if table.iter().all(|&count| count == 0) {
+            let total: u32 = table.iter().sum();
+            if total < 2 {
                 continue;
             }
+            let add = |(terms, seen), count| (terms + term(count), seen + usize::from(count > 0));
             let (rows, columns) = margins(table, width);
-            let total = f64::from(rows.iter().sum::<u32>());
-            for (cell, &count) in table.iter().enumerate().filter(|&(_, &count)| count > 0) {
-                let expected =
-                    f64::from(rows[cell / width]) * f64::from(columns[cell % width]) / total;
-                statistic += 2.0 * f64::from(count) * (f64::from(count) / expected).ln();
-            }
-            let free = |margin: &[u32]| margin.iter().filter(|&&count| count > 0).count() - 1;
-            degrees += free(&rows) * free(&columns);
+            let (rows, columns) = (rows.fold((0.0, 0), add), columns.fold((0.0, 0), add));
+            let cells: f64 = table.iter().map(|&count| term(count)).sum();
+            statistic += ((cells - rows.0) - (columns.0 - term(total))).max(0.0);
+            degrees += (rows.1 - 1) * (columns.1 - 1);
         }
         if self.textbook {
             return chi_squared_tail(
@@ -64,9 +68,17 @@ impl IndependenceTest for GSquared<'_> {
     }
 }
 
+/// 2 n ln n. G² is its sum over the cells and the total, less that over the margins.
+fn term(count: u32) -> f64 {
+    2.0 * f64::from(count) * f64::from(count.max(1)).ln()
+}
+
 /// The sums of a table's rows and of its columns.
-pub(super) fn margins(table: &[u32], width: usize) -> (Vec<u32>, Vec<u32>) {
+pub(super) fn margins(
+    table: &[u32],
+    width: usize,
+) -> (impl Iterator<Item = u32>, impl Iterator<Item = u32>) {
     let rows = table.chunks_exact(width).map(|row| row.iter().sum());
-    let columns = (0..width).map(|column| table[column..].iter().step_by(width).sum());
-    (rows.collect(), columns.collect())
+    let column = move |column: usize| table.chunks_exact(width).map(|row| row[column]).sum();
+    (rows, (0..width).map(column))
 }

@@ -1,7 +1,6 @@
 //! Columns of few levels, and their contingency tables.
 
 use etiology_table::Table;
-use foldhash::HashMap;
 
 use super::{Repeats, Variable};
 use crate::Error;
@@ -96,12 +95,15 @@ impl Categories {
             rows.for_each(|(stratum, &code)| *stratum = *stratum * levels as u32 + u32::from(code));
             strata.count *= levels;
         } else {
-            let mut seen = HashMap::default();
+            // Each combination that occurs gets the next number, stored here from 1.
+            let (mut numbers, mut seen) = (vec![0_u32; strata.count * levels], 0);
             for (stratum, &code) in rows {
-                let next = seen.len() as u32;
-                *stratum = *seen.entry((*stratum, code)).or_insert(next);
+                let number = &mut numbers[*stratum as usize * levels + usize::from(code)];
+                seen += u32::from(*number == 0);
+                *number = if *number == 0 { seen } else { *number };
+                *stratum = *number - 1;
             }
-            strata.count = seen.len();
+            strata.count = seen as usize;
         }
         strata
     }
