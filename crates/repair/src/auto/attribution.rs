@@ -17,6 +17,9 @@ const EXACT_CHANGES: usize = 5;
 const ORDERS: usize = 6;
 /// Total effects are averaged over this many random configurations.
 const BASES: usize = 384;
+/// After this many, only the leading options are followed, if they have a thousandth of the effects.
+const FIRST_BASES: usize = 32;
+const MOST_FOLLOWED: usize = 64;
 /// An option with a smaller share is not called influential.
 const LEAST_SHARE: f64 = 0.04;
 
@@ -47,7 +50,17 @@ impl Gain {
     }
 
     pub(super) fn is_sure(&self) -> bool {
-        self.mean > SURE * self.deviation
+        self.is_sure_of(1)
+    }
+
+    pub(super) fn is_sure_or_above(&self, size: f64) -> bool {
+        self.is_sure() || self.mean > size
+    }
+
+    /// Whether it is sure as the joint gain of so many changes. Each was picked for looking good,
+    /// so chance alone gives them about √changes deviations (Scheffé's bound).
+    pub(super) fn is_sure_of(&self, changes: usize) -> bool {
+        self.mean > (SURE - 1.0 + (changes as f64).sqrt()) * self.deviation
     }
 }
 
@@ -190,7 +203,7 @@ fn total_effects(surrogate: &Surrogate, objective: usize, rng: &mut impl Rng) ->
         let medians = process.medians(set, &surrogate.inputs(point));
         medians.map(|cost| (cost.clamp(low, high) / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0))
     };
-    let mut totals = vec![0.0; space.options().len()];
+    let mut totals = vec![0.0_f64; space.options().len()];
     // A frozen option takes the values seen, or the idle ones would share the whole between them.
     let mut draw = || {
         let mut point = space.draw(rng);
@@ -199,10 +212,17 @@ fn total_effects(surrogate: &Surrogate, objective: usize, rng: &mut impl Rng) ->
         }
         point
     };
+    let mut followed = surrogate.options().to_vec();
     for set in 0..BASES {
+        if set == FIRST_BASES {
+            let last = totals.iter().k_largest_by(MOST_FOLLOWED, |a, b| a.total_cmp(b)).last();
+            let least = (totals.iter().sum::<f64>() / 1e3).max(last.copied().unwrap_or(0.0));
+            let minor = followed.extract_if(.., |option| totals[*option] < least).collect_vec();
+            minor.into_iter().for_each(|option| totals[option] *= (BASES / FIRST_BASES) as f64);
+        }
         let (mut point, donor) = (draw(), draw());
         let base = cost(set, &point);
-        for &option in surrogate.options().iter().filter(|&&o| point[o] != donor[o]).collect_vec() {
+        for &option in followed.iter().filter(|&&o| point[o] != donor[o]).collect_vec() {
             let own = std::mem::replace(&mut point[option], donor[option]);
             let shifts = cost(set, &point).into_iter().zip(base).map(|(moved, base)| moved - base);
             let shift = shifts.sum::<f64>() / LANES as f64;

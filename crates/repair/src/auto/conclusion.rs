@@ -90,7 +90,7 @@ fn predict(surrogate: &Surrogate, standings: &Standings, rng: &mut impl Rng) -> 
         standings.gain(costs) - f64::from(surrogate.success(&inputs) < 0.5) * 1e3
     };
     let options = surrogate.options().len();
-    let search = Search { space: &evidence.space, fault: &standings.fault, effort: 48 };
+    let search = Search::new(surrogate, &standings.fault, 48);
     let mut starts = vec![standings.fault.clone()];
     let mut entries = Vec::new();
     let measured_changes = standings.smallest().map_or(options, |entry| entry.changes);

@@ -19,6 +19,9 @@ use crate::space::Point;
 use crate::standings::Standings;
 use crate::{Diagnosis, Error, Evidence, Method, Proposal, Stop};
 
+/// A step allows for no more open questions than this, or a batch's work would grow with its cube.
+const MOST_ASSUMED: usize = 64;
+
 /// The default [`Method`].
 ///
 /// It learns each objective as a mixture of Gaussian processes and measures where the expected
@@ -54,7 +57,11 @@ impl Auto {
             };
             (point.clone(), (0..evidence.objectives.len()).map(cost).collect())
         };
-        let assumed: Vec<_> = open.map(assume).collect();
+        // The latest, and the earlier ones at even steps.
+        let open: Vec<_> = open.rev().collect();
+        let (latest, earlier) = open.split_at(open.len().min(MOST_ASSUMED / 2));
+        let earlier = earlier.iter().step_by(earlier.len().div_ceil(MOST_ASSUMED / 2).max(1));
+        let assumed: Vec<_> = latest.iter().chain(earlier).rev().map(|p| assume(p)).collect();
         let informed = (!assumed.is_empty())
             .then(|| self.learner.clone().fit(evidence, &assumed, Effort::None));
         let surrogate = informed.as_ref().and_then(Option::as_ref).unwrap_or(surrogate);

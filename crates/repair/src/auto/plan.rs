@@ -1,5 +1,7 @@
 //! Chooses the next measurement: explore, improve, make the repair smaller, confirm it.
 
+use std::iter::successors;
+
 use etiology_causal::structural::process::LANES;
 use etiology_table::Kind;
 use itertools::Itertools;
@@ -21,6 +23,8 @@ const SHRINKING: f64 = 0.28;
 const HOPE: f64 = 0.03;
 /// A change is measured apart if the interval of its share is wider than this.
 const DOUBT: f64 = 0.15;
+/// A repair with more changes than this is also tried with only its best ones.
+const MANY_CHANGES: usize = 8;
 /// Each search draws so many configurations at random.
 const DRAWS: usize = 16;
 /// So many favourites are remembered for the next step.
@@ -160,7 +164,14 @@ impl Step<'_> {
         if let Aim::Shrink { changes, .. } = aim {
             // A leader with many changes has no neighbour with few; walk it back towards the fault.
             for start in starts.iter_mut().filter(|s| distance(s, &standings.fault) > *changes) {
-                *start = self.trimmed(start.clone(), *changes);
+                *start = self.trimmed(start, &self.ranked_changes(start)[..*changes]);
+            }
+            // One change at a time would not get far from a repair of dozens.
+            if let Some(repair) = standings.smallest().filter(|_| *changes > MANY_CHANGES) {
+                let ranked = self.ranked_changes(&repair.point);
+                let fewer = successors(Some(changes * 2 / 3), |&n| (n > 1).then_some(n * 2 / 3));
+                let trimmed = fewer.map(|count| self.trimmed(&repair.point, &ranked[..count]));
+                self.hints.extend(trimmed.collect_vec());
             }
             starts.extend(standings.smallest().map(|entry| entry.point.clone()));
             starts.push(standings.fault.clone());
@@ -171,14 +182,21 @@ impl Step<'_> {
                 && !self.chosen.contains(point)
         };
         let worth = |point: &Point| aim.worth(surrogate, standings, point);
-        let search = Search { space: &evidence.space, fault: &standings.fault, effort: DRAWS };
+        let search = Search::new(surrogate, &standings.fault, DRAWS);
         let found = search.maximise(&starts, self.hints, wanted, worth, rng);
         *self.hints = found.iter().take(HINTS).map(|(_, point)| point.clone()).collect();
         found.into_iter().next()
     }
 
-    /// `point` with all but the `changes` that the model misses most set back to the fault's.
-    fn trimmed(&self, mut point: Point, changes: usize) -> Point {
+    /// The fault with only the `kept` changes of `point`.
+    fn trimmed(&self, point: &Point, kept: &[usize]) -> Point {
+        let mut trimmed = self.standings.fault.clone();
+        kept.iter().for_each(|&option| trimmed[option] = point[option]);
+        trimmed
+    }
+
+    /// The options that `point` changes, first those that the model would miss most.
+    fn ranked_changes(&self, point: &Point) -> Vec<usize> {
         let fault = &self.standings.fault;
         let gain_without = |option: usize| {
             let mut reverted = point.clone();
@@ -189,9 +207,6 @@ impl Step<'_> {
         };
         let changed = (0..point.len()).filter(|&option| point[option] != fault[option]);
         let ranked = changed.map(|o| (gain_without(o), o)).sorted_by(|a, b| a.0.total_cmp(&b.0));
-        for (_, option) in ranked.skip(changes) {
-            point[option] = fault[option];
-        }
-        point
+        ranked.map(|(_, option)| option).collect()
     }
 }

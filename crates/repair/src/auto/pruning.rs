@@ -21,7 +21,7 @@ pub(super) fn predicted(surrogate: &Surrogate, fault: &Point, point: &Point) -> 
     }
 }
 
-/// `repair` without the changes whose joint gain is in doubt, and too small for a run to show.
+/// `repair` without the changes whose joint gain is in doubt, and each too small for a run to show.
 /// A large gain in doubt stays: it may belong to either of two options that always changed together.
 pub(super) fn prune(surrogate: &Surrogate, standings: &Standings, repair: &Entry) -> Entry {
     let (fault, objectives) = (&standings.fault, 0..surrogate.costs.len());
@@ -42,10 +42,11 @@ pub(super) fn prune(surrogate: &Surrogate, standings: &Standings, repair: &Entry
 
     let (mut pruned, mut point) = (repair.clone(), repair.point.clone());
     for (_, option) in changed.map(alone).sorted_by(|a, b| a.0.total_cmp(&b.0)) {
+        let before = point.clone();
         point[option] = fault[option];
         let matters = |k: usize| {
-            let loss = loss(&point, k);
-            loss.is_sure() || loss.mean > NINETY * noise[k]
+            loss(&point, k).is_sure_of(distance(&point, &repair.point))
+                || Gain::between(surrogate, k, &point, &before).is_sure_or_above(NINETY * noise[k])
         };
         if objectives.clone().any(matters) {
             point[option] = repair.point[option];

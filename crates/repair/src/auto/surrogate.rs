@@ -148,7 +148,8 @@ impl Learner {
 /// at first, two when one row in 25 is new, and fewer as each row matters less and costs more.
 fn steps(seen: usize, count: usize, inputs: usize) -> usize {
     const FIRST_SWEEPS: f64 = 20.0;
-    let sweep = (inputs.min(8) + 4) as f64;
+    // Among dozens of inputs a short sweep will do. Among hundreds, most would wait too long.
+    let sweep = (inputs.min(8) + 4 + inputs.saturating_sub(48)) as f64;
     let new = count.saturating_sub(seen).max(1) as f64 / count.max(1) as f64;
     (sweep * (2.0 * (25.0 * new).powi(2)).clamp(0.5, FIRST_SWEEPS)).ceil() as usize
 }
@@ -207,6 +208,20 @@ impl Surrogate<'_> {
 
     pub(super) fn options(&self) -> &[usize] {
         &self.options
+    }
+
+    /// All the space's options if they are no more than `count`, and otherwise those that matter most.
+    pub(super) fn most_relevant(&self, count: usize) -> Vec<usize> {
+        let all = self.evidence.space.options().len();
+        if all <= count {
+            return (0..all).collect();
+        }
+        let relevance = |input: usize| {
+            let processes = self.costs.iter().chain(&self.failure);
+            processes.flat_map(|process| process.relevance(input)).map(f64::ln_1p).sum::<f64>()
+        };
+        let inputs = self.options.iter().enumerate().map(|(j, &option)| (relevance(j), option));
+        inputs.k_largest_by(count, |a, b| a.0.total_cmp(&b.0)).map(|(_, option)| option).collect()
     }
 
     /// The chance that a run of these inputs succeeds.

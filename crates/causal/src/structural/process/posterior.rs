@@ -173,7 +173,7 @@ impl Process {
 
     /// How much an input matters to each member: the variance that it adds across its range, over
     /// what the data could fail to notice.
-    pub(crate) fn relevance(&self, input: usize) -> impl Iterator<Item = f64> {
+    pub fn relevance(&self, input: usize) -> impl Iterator<Item = f64> {
         self.draws.iter().flat_map(move |Draws { metrics, variogram, block, .. }| {
             let Metric { smooth, rough, unordered, .. } = metrics[input];
             let unnoticed =
