@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::hint::black_box;
-use std::time::Duration;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use etiology_formats::coverage;
@@ -54,8 +53,6 @@ fn mhs2() -> String {
 
 fn read(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("read coverage");
-    group.sample_size(10).warm_up_time(Duration::from_millis(200));
-    group.measurement_time(Duration::from_secs(1));
     let cases = each(TESTS, |test| format!("<testcase classname='tests.test_a' name='t{test}'/>"));
     let files =
         [("a.json", coverage_py()), ("a.info", lcov()), ("a.tcm", tcm()), ("a.mhs2", mhs2())];
@@ -71,5 +68,5 @@ fn read(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, read);
+criterion_group! { name = benches; config = etiology_benches::brief(); targets = read }
 criterion_main!(benches);

@@ -1,7 +1,5 @@
 //! Causal discovery on linear data with twice as many edges as columns.
 
-use std::time::Duration;
-
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
 use etiology_causal::{Discovery, Knowledge, Method};
 use etiology_table::{Column, Table};
@@ -30,10 +28,6 @@ fn linear(variables: usize, rows: usize, finish: fn(f64) -> f64) -> Table {
 
 fn discovery(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("discovery");
-    group
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1));
     let default = Discovery::default();
     let cases = [
         ("boss-fci", default, linear(20, 2000, |v| v)),
@@ -55,5 +49,5 @@ fn discovery(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, discovery);
+criterion_group! { name = benches; config = etiology_benches::brief(); targets = discovery }
 criterion_main!(benches);

@@ -26,8 +26,6 @@ fn system(variables: usize, rows: usize) -> (Table, Admg) {
 
 fn effects(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("effects");
-    group.sample_size(10).warm_up_time(std::time::Duration::from_millis(200));
-    group.measurement_time(std::time::Duration::from_secs(1));
     for rows in [1_000, 100_000] {
         let (table, graph) = system(10, rows);
         group.bench_function(BenchmarkId::new("ace_by_rows", rows), |bencher| {
@@ -50,5 +48,5 @@ fn effects(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, effects);
+criterion_group! { name = benches; config = etiology_benches::brief(); targets = effects }
 criterion_main!(benches);

@@ -1,7 +1,6 @@
 //! Fitting goodness models and looking states up, as the feedback grows.
 
 use std::hint::black_box;
-use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
 use etiology_bayes_rank::GoodnessModel;
@@ -39,5 +38,5 @@ fn goodness(criterion: &mut Criterion) {
     }
 }
 
-criterion_group! { name = benches; config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1)); targets = goodness }
+criterion_group! { name = benches; config = etiology_benches::brief(); targets = goodness }
 criterion_main!(benches);

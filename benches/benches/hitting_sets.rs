@@ -1,7 +1,5 @@
 //! Enumerating minimal hitting sets.
 
-use std::time::Duration;
-
 use criterion::{Criterion, criterion_group, criterion_main};
 use etiology_bayes_rank::{CandidateGenerator, Conflicts, Mmcs, Staccato};
 use itertools::Itertools;
@@ -11,10 +9,6 @@ use rand::{RngExt, SeedableRng};
 fn search(criterion: &mut Criterion) {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut group = criterion.benchmark_group("hitting_sets");
-    group
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1));
     for (name, edges, density) in [("sparse", 40, 0.2), ("dense", 400, 0.6)] {
         let edge = |first: usize| {
             (0..24)
@@ -36,5 +30,5 @@ fn search(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, search);
+criterion_group! { name = benches; config = etiology_benches::brief(); targets = search }
 criterion_main!(benches);

@@ -1,7 +1,6 @@
 //! Densities at points and on a grid, and bandwidth rules.
 
 use std::hint::black_box;
-use std::time::Duration;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use etiology_kde::{
@@ -48,5 +47,5 @@ fn kde(criterion: &mut Criterion) {
     });
 }
 
-criterion_group! { name = benches; config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1)); targets = kde }
+criterion_group! { name = benches; config = etiology_benches::brief(); targets = kde }
 criterion_main!(benches);

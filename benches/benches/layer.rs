@@ -1,7 +1,5 @@
 //! What the tracing layer adds to a request of five spans.
 
-use std::time::Duration;
-
 use criterion::{Criterion, criterion_group, criterion_main};
 use etiology_tracing::Recorder;
 use tracing::{Dispatch, info_span};
@@ -30,5 +28,5 @@ fn layer(criterion: &mut Criterion) {
     });
 }
 
-criterion_group! { name = benches; config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1)); targets = layer }
+criterion_group! { name = benches; config = etiology_benches::brief(); targets = layer }
 criterion_main!(benches);

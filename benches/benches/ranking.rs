@@ -1,7 +1,6 @@
 //! From a GZoltar report to a ranking, step by step, at a usual size and at ten times its hits.
 
 use std::fs;
-use std::time::Duration;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use etiology_bayes_rank::{Barinel, Diagnoser, NoisyOr, Observations, Similarity};
@@ -41,10 +40,6 @@ fn steps(criterion: &mut Criterion) {
         let folder = report(tests);
         let run = gzoltar::read(folder.path()).unwrap();
         let mut group = criterion.benchmark_group(format!("ranking/{tests}_tests"));
-        group
-            .sample_size(10)
-            .warm_up_time(Duration::from_millis(200))
-            .measurement_time(Duration::from_secs(1));
         group.bench_function("read", |bencher| {
             bencher.iter(|| gzoltar::read(folder.path()).unwrap())
         });
@@ -67,5 +62,5 @@ fn steps(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, steps);
+criterion_group! { name = benches; config = etiology_benches::brief(); targets = steps }
 criterion_main!(benches);

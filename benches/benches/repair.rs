@@ -1,7 +1,6 @@
 //! The default repair method and the structural model, on a generated system.
 
 use std::hint::black_box;
-use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
 use etiology_repair::{Auto, Configuration, Outcome, Problem, Session, what_if};
@@ -45,8 +44,6 @@ fn measure(configuration: &Configuration) -> Outcome {
 
 fn repair(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("repair");
-    group.sample_size(10).warm_up_time(Duration::from_millis(200));
-    group.measurement_time(Duration::from_secs(1));
     let start = session(25);
     group.bench_function("choose 25 measurements", |bencher| {
         bencher.iter(|| {
@@ -69,5 +66,5 @@ fn repair(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, repair);
+criterion_group! { name = benches; config = etiology_benches::brief(); targets = repair }
 criterion_main!(benches);

@@ -1,10 +1,7 @@
-//! Reading tables, and drawing results.
-
-use std::time::Duration;
+//! Reading and writing tables.
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use etiology_formats::{Hints, table, text};
-use etiology_report::picture::{Edge, Graph, Node};
 use etiology_table::{Column, Roles, Table};
 
 fn measurements(rows: usize, columns: usize) -> Table {
@@ -24,24 +21,14 @@ fn tables(criterion: &mut Criterion) {
         group.bench_function(format!("read {rows} rows by 50"), |bencher| {
             bencher.iter(|| table::read(&path, &Roles::new(), &Hints::default()).unwrap())
         });
+        group.bench_function(format!("write {rows} rows by 50"), |bencher| {
+            bencher.iter(|| table::write(&measured, &mut std::io::sink()).unwrap())
+        });
         group.bench_function(format!("distinct values of {rows}"), |bencher| {
             bencher.iter(|| measured.columns()[0].distinct())
         });
     }
-    for size in [20, 200] {
-        let node = |index| Node { label: format!("variable {index}"), ..Node::default() };
-        let edges = (1..size).flat_map(|to| [to / 2, to * 7 / 9].map(|from| Edge::arrow(from, to)));
-        let graph = Graph { nodes: (0..size).map(node).collect(), edges: edges.collect() };
-        group.bench_function(format!("draw a graph of {size}"), |b| b.iter(|| graph.draw()));
-    }
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1));
-    targets = tables
-}
+criterion_group! { name = benches; config = etiology_benches::brief(); targets = tables }
 criterion_main!(benches);

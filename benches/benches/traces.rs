@@ -16,7 +16,6 @@ fn read(name: &str) -> Spans {
 
 fn traces(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("traces");
-    group.sample_size(10).measurement_time(std::time::Duration::from_secs(1));
     for name in ["slow.csv", "canary.jsonl.gz"] {
         group.throughput(Throughput::Elements(read(name).len() as u64));
         group.bench_function(format!("read {name}"), |b| b.iter(|| read(black_box(name))));
@@ -29,5 +28,5 @@ fn traces(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, traces);
+criterion_group! { name = benches; config = etiology_benches::brief(); targets = traces }
 criterion_main!(benches);

@@ -38,7 +38,10 @@ pub use barinel::Barinel;
 pub use epsilon::{EpsilonPolicy, Leaky, PerActivation, PerHit};
 pub use error::RankError;
 pub use etiology_spectra::Feedback;
-pub use goodness::*;
+pub use goodness::{
+    Bandwidth, ClassDensities, Confirmation, ConstantGoodness, Estimate, Goodness, GoodnessError,
+    GoodnessModel, GoodnessModels, GoodnessParams, Relevance, Smoothing,
+};
 pub use hitting_sets::{CandidateGenerator, Conflicts, Mmcs, Staccato, Stop};
 pub use noisy_or::NoisyOr;
 pub use observations::Observations;

@@ -90,9 +90,6 @@ pub enum Error {
         /// The most allowed.
         limit: usize,
     },
-    /// A Cholesky factorisation failed.
-    #[error("the matrix is not positive definite; add a small constant to its diagonal")]
-    NotPositiveDefinite,
 }
 
 impl Error {

@@ -33,7 +33,7 @@ mod fci;
 mod graph;
 mod independence;
 mod knowledge;
-pub mod linalg;
+mod linalg;
 mod merge;
 mod notears;
 mod sample;
@@ -41,9 +41,9 @@ mod score;
 pub mod structural;
 
 pub use boss::Boss;
-pub use discovery::{
-    Discovered, Discovery, Frequency, Method, Model, Note, Reason, Test, identifies_rows,
-};
+#[doc(hidden)]
+pub use discovery::identifies_rows;
+pub use discovery::{Discovered, Discovery, Frequency, Method, Model, Note, Reason, Test};
 pub use error::Error;
 pub use fci::{Bound, Fci, Searched};
 pub use graph::{Admg, Edge, EdgeKind, Mark, Pag};

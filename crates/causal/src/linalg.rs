@@ -3,85 +3,45 @@
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
-use crate::Error;
-
 /// The matrix product `a b`.
-///
-/// # Panics
-/// If `a` has not as many columns as `b` has rows.
-pub fn product(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
+pub(crate) fn product(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
     backend::product(a, b)
 }
 
 /// The Gram matrix `xᵀx`: the inner product of each pair of columns.
-pub fn gram(x: ArrayView2<f64>) -> Array2<f64> {
+pub(crate) fn gram(x: ArrayView2<f64>) -> Array2<f64> {
     backend::gram(x)
 }
 
 /// A symmetric positive definite matrix `A`, factored as `L Lᵀ`.
-///
-/// The solving methods panic if their argument has not as many rows as `A`.
-///
-/// ```
-/// use etiology_causal::linalg::Cholesky;
-/// use ndarray::array;
-///
-/// let factor = Cholesky::new(array![[4.0, 2.0], [2.0, 10.0]].view())?;
-/// assert_eq!(factor.lower(), array![[2.0, 0.0], [1.0, 3.0]]);
-/// assert!((factor.solve(array![6.0, 12.0].view())[1] - 1.0).abs() < 1e-12);
-/// assert!((factor.ln_determinant() - 36f64.ln()).abs() < 1e-12);
-/// # Ok::<(), etiology_causal::Error>(())
-/// ```
 #[derive(Clone, Debug)]
-pub struct Cholesky {
+pub(crate) struct Cholesky {
     lower: Array2<f64>,
 }
 
 impl Cholesky {
-    /// Factors a symmetric matrix, of which only the lower triangle is read.
-    pub fn new(matrix: ArrayView2<f64>) -> Result<Self, Error> {
-        let (expected, found) = matrix.dim();
-        if expected != found {
-            return Err(Error::Mismatch { what: "columns", expected, found });
-        }
+    /// Factors a symmetric matrix, of which only the lower triangle is read. None unless it is
+    /// positive definite.
+    pub(crate) fn new(matrix: ArrayView2<f64>) -> Option<Self> {
         let lower =
             if matrix.is_empty() { Some(matrix.to_owned()) } else { backend::cholesky(matrix) };
         lower
             .filter(|lower| lower.diag().iter().all(|d| d.is_finite() && *d > 0.0))
             .map(|lower| Self { lower })
-            .ok_or(Error::NotPositiveDefinite)
-    }
-
-    /// The factor `L`, zero above its diagonal.
-    pub fn lower(&self) -> ArrayView2<'_, f64> {
-        self.lower.view()
-    }
-
-    /// `ln det A`.
-    pub fn ln_determinant(&self) -> f64 {
-        2.0 * self.lower.diag().iter().map(|d| d.ln()).sum::<f64>()
     }
 
     /// `A⁻¹ b`.
-    pub fn solve(&self, b: ArrayView1<f64>) -> Array1<f64> {
-        self.solve_columns(b.insert_axis(Axis(1))).remove_axis(Axis(1))
-    }
-
-    /// `A⁻¹ B`.
-    pub fn solve_columns(&self, b: ArrayView2<f64>) -> Array2<f64> {
-        self.substitute(self.solve_lower(b).view(), true)
-    }
-
-    /// `L⁻¹ B`. The squared length of each column is `bᵀ A⁻¹ b`.
-    pub fn solve_lower(&self, b: ArrayView2<f64>) -> Array2<f64> {
-        self.substitute(b, false)
+    pub(crate) fn solve(&self, b: ArrayView1<f64>) -> Array1<f64> {
+        let half = self.substitute(b.insert_axis(Axis(1)), false);
+        self.substitute(half.view(), true).remove_axis(Axis(1))
     }
 
     /// `A⁻¹`.
-    pub fn inverse(&self) -> Array2<f64> {
-        gram(self.solve_lower(Array2::eye(self.lower.nrows()).view()).view())
+    pub(crate) fn inverse(&self) -> Array2<f64> {
+        gram(self.substitute(Array2::eye(self.lower.nrows()).view(), false).view())
     }
 
+    /// `L⁻¹ B`, or `L⁻ᵀ B`.
     fn substitute(&self, b: ArrayView2<f64>, transposed: bool) -> Array2<f64> {
         if b.is_empty() { b.to_owned() } else { backend::substitute(&self.lower, b, transposed) }
     }
@@ -219,9 +179,8 @@ mod tests {
         assert!(close(&a, &x.t().dot(&x)));
         assert!(close(&product(x.view(), a.t()), &x.dot(&a)));
         let factor = Cholesky::new(a.view()).unwrap();
-        assert!(close(&factor.lower().dot(&factor.lower().t()), &a));
+        assert!(close(&factor.lower.dot(&factor.lower.t()), &a));
         assert!(close(&factor.inverse().dot(&a), &Array2::eye(7)));
-        assert!(close(&a.dot(&factor.solve_columns(x.t())), &x.t().to_owned()));
         assert!((a.dot(&factor.solve(x.row(0))) - x.row(0)).iter().all(|d| d.abs() < 1e-9));
     }
 
@@ -229,7 +188,7 @@ mod tests {
     fn indefinite_and_undefined_matrices_are_refused() {
         for bad in [0.0, -1.0, f64::NAN, f64::INFINITY] {
             let matrix = ndarray::array![[1.0, 0.0], [0.0, bad]];
-            assert_eq!(Cholesky::new(matrix.view()).unwrap_err(), Error::NotPositiveDefinite);
+            assert!(Cholesky::new(matrix.view()).is_none());
         }
     }
 }

@@ -141,3 +141,12 @@ fn odd_text_changes_nothing() {
     assert_eq!(Location::parse("C:\\app\\a.py:3").unwrap().file, "C:/app/a.py");
     assert_eq!(Location::parse("GET /users"), None);
 }
+
+#[test]
+fn a_diff_means_the_same_however_its_lines_end() {
+    let diff = "--- a/app.py\n+++ b/app.py\n@@ -7,2 +7,2 @@\n x = 1\n-y = 2\n+y = 3\n";
+    for end in ["\r\n", "\r", "  \n"] {
+        let changes = Changes::from_diff(&diff.replace('\n', end));
+        assert!(changes.contains("app.py", 8) && !changes.contains("app.py", 7), "{end:?}");
+    }
+}

@@ -37,33 +37,37 @@ impl Error {
     }
 
     /// The file could not be read or written.
+    #[doc(hidden)]
     pub fn io(path: &Path, error: io::Error) -> Self {
         Self::new(path, Cause::Io(error))
     }
 
     /// The file is not what its format allows.
+    #[doc(hidden)]
     pub fn malformed(path: &Path, message: impl fmt::Display) -> Self {
         Self::new(path, Cause::Malformed(message.to_string()))
     }
 
     /// The file can be read in two ways.
-    pub fn ambiguous(path: &Path, message: impl fmt::Display) -> Self {
+    pub(crate) fn ambiguous(path: &Path, message: impl fmt::Display) -> Self {
         Self::new(path, Cause::Ambiguous(message.to_string()))
     }
 
     /// The file is past a stated limit.
+    #[doc(hidden)]
     pub fn too_large(path: &Path, message: impl fmt::Display) -> Self {
         Self::new(path, Cause::TooLarge(message.to_string()))
     }
 
     /// Adds the line, counted from 1.
+    #[doc(hidden)]
     pub fn at_line(mut self, line: u64) -> Self {
         self.0.line = Some(line);
         self
     }
 
     /// Adds the column's name.
-    pub fn in_column(mut self, name: &str) -> Self {
+    pub(crate) fn in_column(mut self, name: &str) -> Self {
         self.0.column = Some(name.to_owned());
         self
     }
@@ -76,6 +80,11 @@ impl Error {
     /// The line, counted from 1, where it is known.
     pub fn line(&self) -> Option<u64> {
         self.0.line
+    }
+
+    /// The column's name, where it is known.
+    pub fn column(&self) -> Option<&str> {
+        self.0.column.as_deref()
     }
 
     /// What is wrong.

@@ -16,15 +16,17 @@
 //! ```
 
 pub mod coverage;
-pub mod delimited;
+mod delimited;
 mod error;
 pub mod gzoltar;
 pub mod hypergraph;
 pub mod roles;
+#[doc(hidden)]
 pub mod space;
 pub mod spans;
 pub mod states;
 pub mod table;
+#[doc(hidden)]
 pub mod text;
 
 pub use delimited::{DecimalMark, Hints};

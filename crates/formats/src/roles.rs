@@ -4,7 +4,6 @@ use std::path::Path;
 
 use etiology_table::Roles;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use crate::{Error, text};
 
@@ -58,7 +57,11 @@ impl Names {
 /// ordered = { preset = ["fast", "medium", "slow"] }
 /// ```
 pub fn read(path: &Path) -> Result<Roles, Error> {
-    let file: File = read_toml(path)?;
+    let source = text::read_toml(path)?;
+    let file: File = toml::from_str(&source).map_err(|error| {
+        let start = error.span().map_or(0, |span| span.start);
+        Error::malformed(path, error.message()).at_line(text::line_of(source.as_bytes(), start))
+    })?;
     let mut roles = Roles::new()
         .options(file.options.list())
         .events(file.events.list())
@@ -71,13 +74,4 @@ pub fn read(path: &Path) -> Result<Roles, Error> {
     roles.tiers = file.tiers;
     roles.ordered = file.ordered.into_iter().collect();
     Ok(roles)
-}
-
-/// Reads any TOML file, with the line in its errors.
-pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
-    let source = text::read(path)?;
-    toml::from_str(&source).map_err(|error| {
-        let start = error.span().map_or(0, |span| span.start);
-        Error::malformed(path, error.message()).at_line(text::line_of(source.as_bytes(), start))
-    })
 }

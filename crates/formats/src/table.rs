@@ -17,8 +17,6 @@ pub fn read(path: &Path, roles: &Roles, hints: &Hints) -> Result<Table, Error> {
     let ordered = roles.ordered.iter().map(|(name, _)| name);
     hints.categorical.extend(roles.categorical.iter().chain(&roles.ignore).chain(ordered).cloned());
     let mut columns = Delimited::open(path, &hints)?.into_columns()?;
-    let named = |column: &Column| roles.ignore.iter().any(|name| name == column.name());
-    columns.retain(|column| !is_pandas_index(column.name()) || named(column));
     for (name, levels) in &roles.ordered {
         if let Ok(position) = etiology_table::position_of(name, columns.iter().map(Column::name)) {
             let column = columns[position].ordered(levels);
@@ -39,8 +37,4 @@ pub fn write(table: &Table, out: &mut dyn Write) -> io::Result<()> {
         }))?;
     }
     writer.flush()
-}
-
-pub(crate) fn is_pandas_index(name: &str) -> bool {
-    name.to_lowercase().starts_with("unnamed: 0")
 }

@@ -11,16 +11,19 @@ use flate2::write::GzEncoder;
 
 use crate::Error;
 
-/// The most that [`read`] holds in memory.
-const MAX_BYTES: u64 = 4 << 30;
+const MIB: u64 = 1 << 20;
+/// The most that is held in memory: of a whole file, and of one line.
+const MAX_BYTES: u64 = 1024 * MIB;
+/// Parsed, TOML takes many times its size.
+const MAX_TOML_BYTES: u64 = 16 * MIB;
 const BUFFER_BYTES: usize = 1 << 17;
 
 /// A file's text, as [`open`] returns it.
-pub type Reader = BufReader<Box<dyn Read + Send>>;
+pub(crate) type Reader = BufReader<Box<dyn Read + Send>>;
 
 /// Opens a file as a stream of UTF-8: unpacked if its name ends in `.gz`, and decoded according to
 /// its byte-order mark if it has one.
-pub fn open(path: &Path) -> Result<Reader, Error> {
+pub(crate) fn open(path: &Path) -> Result<Reader, Error> {
     let file = File::open(path).map_err(|error| Error::io(path, error))?;
     let bytes: Box<dyn Read + Send> =
         if is_gzip(path) { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
@@ -28,12 +31,23 @@ pub fn open(path: &Path) -> Result<Reader, Error> {
     Ok(BufReader::with_capacity(BUFFER_BYTES, Box::new(text)))
 }
 
-/// The whole text of a file, as [`open`] gives it.
+/// The whole text of a file, unpacked and decoded.
 pub fn read(path: &Path) -> Result<String, Error> {
-    let mut bytes = Vec::new();
-    open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|e| Error::io(path, e))?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(Error::too_large(path, "holds more than 4 GiB of text; split it"));
+    read_at_most(path, MAX_BYTES)
+}
+
+pub(crate) fn read_toml(path: &Path) -> Result<String, Error> {
+    read_at_most(path, MAX_TOML_BYTES)
+}
+
+fn read_at_most(path: &Path, limit: u64) -> Result<String, Error> {
+    let (mut bytes, size) = (Vec::new(), path.metadata().map_or(0, |file| file.len()));
+    if size <= limit {
+        open(path)?.take(limit + 1).read_to_end(&mut bytes).map_err(|e| Error::io(path, e))?;
+    }
+    if size.max(bytes.len() as u64) > limit {
+        let message = format!("holds more than {} MiB of text, which is the limit", limit / MIB);
+        return Err(Error::too_large(path, message));
     }
     String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
@@ -48,23 +62,49 @@ pub fn head(path: &Path, bytes: u64) -> Result<String, Error> {
     Ok(String::from_utf8_lossy(&start).into_owned())
 }
 
-/// Calls `each` with the number (from 1) and the trimmed bytes of every line that is not blank.
-pub fn for_each_line(
+/// The lines of a text, whether they end in LF, CRLF or CR.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
+/// Calls `each` with the number (from 1) and the trimmed bytes of every line that is not blank, and
+/// returns the number of the last line.
+pub(crate) fn for_each_line(
     path: &Path,
     mut each: impl FnMut(u64, &[u8]) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let (mut reader, mut line) = (open(path)?, Vec::new());
-    for number in 1.. {
-        line.clear();
-        let read = (&mut reader).take(MAX_BYTES / 4).read_until(b'\n', &mut line);
+) -> Result<u64, Error> {
+    let (mut reader, mut bytes, mut number) = (open(path)?, Vec::new(), 0);
+    loop {
+        bytes.clear();
+        let read = (&mut reader).take(MAX_BYTES).read_until(b'\n', &mut bytes);
         match read.map_err(|error| Error::io(path, error))? as u64 {
-            0 => break,
-            length if length == MAX_BYTES / 4 => {
-                return Err(Error::too_large(path, "is longer than 1 GiB").at_line(number));
+            0 => return Ok(number),
+            MAX_BYTES => {
+                return Err(Error::too_large(path, "is longer than 1 GiB").at_line(number + 1));
             }
-            _ if line.trim_ascii().is_empty() => {}
-            _ => each(number, line.trim_ascii())?,
+            _ => {}
         }
+        let text = bytes.strip_suffix(b"\n").unwrap_or(&bytes);
+        let (text, mut start) = (text.strip_suffix(b"\r").unwrap_or(text), 0);
+        for end in memchr::memchr_iter(b'\r', text).chain([text.len()]) {
+            let line = text[start..end].trim_ascii();
+            (number, start) = (number + 1, end + 1);
+            if !line.is_empty() {
+                each(number, line)?;
+            }
+        }
+    }
+}
+
+/// Refuses JSON that stands below a comment or in a Markdown fence, given its file's [`head`].
+pub(crate) fn refuse_wrapped_json(path: &Path, head: &str) -> Result<(), Error> {
+    let is_wrapping = |line: &&str| ["#", "//", "```"].iter().any(|mark| line.starts_with(mark));
+    let mut filled = lines(head).map(str::trim).filter(|line| !line.is_empty());
+    if filled.next().as_ref().is_some_and(is_wrapping)
+        && filled.find(|line| !is_wrapping(line)).is_some_and(|line| line.starts_with('{'))
+    {
+        let message = "starts with a comment or a code fence, which JSON does not allow; delete it";
+        return Err(Error::malformed(path, message).at_line(1));
     }
     Ok(())
 }

@@ -45,10 +45,11 @@ fn files_saved_again_give_the_same_run() {
     let clean = report(SPECTRA, MATRIX, TESTS).unwrap();
     let windows = |text: &str| format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"));
     assert_eq!(report(&windows(SPECTRA), &windows(MATRIX), &windows(TESTS)).unwrap(), clean);
-    assert_eq!(
-        report(&SPECTRA.replace('\n', "\r"), MATRIX, &TESTS.replace('\n', "\r")).unwrap(),
-        clean
-    );
+    let mac = |text: &str| text.replace('\n', "\r");
+    assert_eq!(report(&mac(SPECTRA), &mac(MATRIX), &mac(TESTS)).unwrap(), clean);
+    let more = "Remark,Name\nnew,\"demo$A#f(int,int):3\"\n,demo$A#g():7\n";
+    let moved = "stacktrace,outcome,name\n,PASS,\"T#f[1,PASS,2]\"\n\"Error: expected a,b at demo.A.g(A.java:7)\",FAIL,T#g\n";
+    assert_eq!(report(more, MATRIX, moved).unwrap(), clean);
     let spectra = "Monday\n\n Name \n\"demo$A#f(int,int):3\";\n;\ndemo$A#g():7";
     let tests = "Name;Outcome;Runtime;Stacktrace\n\"T#f[1,PASS,2]\"; Passed ;10;\nT#g;failed;20;\"Error: expected a,b at demo.A.g(A.java:7)\"";
     assert_eq!(report(spectra, "1\t0\t+\n\n 7  1 -", tests).unwrap(), clean);
@@ -83,11 +84,6 @@ fn files_that_do_not_fit_together_are_refused_with_the_place() {
         ("", TESTS, "matrix.txt: is empty"),
         ("1 0 +\n", TESTS, "tests.csv: lists 2 tests"),
         ("1 0 -\n1 1 -\n", TESTS, "tests.csv, line 2: \"T#f[1,PASS,2]\" has the other outcome"),
-        (
-            MATRIX,
-            "runtime,outcome,name\n1,PASS,f\n2,FAIL,g\n",
-            "line 1: must have GZoltar's columns",
-        ),
         (MATRIX, "name,outcome\nT#f,maybe\n", "tests.csv, line 2: has no outcome"),
     ] {
         let message = report(SPECTRA, matrix, tests).unwrap_err().to_string();

@@ -1,7 +1,6 @@
 //! Tables as people save them give the clean file's result, or an error that names the cause.
 
-use etiology_formats::delimited::Delimited;
-use etiology_formats::{DecimalMark, Error, Hints, roles, table};
+use etiology_formats::{DecimalMark, Error, Hints, roles, states, table};
 use etiology_table::{Column, Direction, Kind, Roles, Table};
 
 fn with_file<T>(bytes: impl AsRef<[u8]>, read: impl FnOnce(&std::path::Path) -> T) -> T {
@@ -98,6 +97,7 @@ fn broken_tables_name_their_cause() {
         ("a,b\n1,2\n3\n5,6\n", "line 3"),
         ("a,b\nx,2\ny,3\nTotal,5\n", "totals"),
         ("a,b\nwal,2\nWAL,3\n", "nearly the same"),
+        ("a,b\nwal,2\nｗａｌ,3\n", "nearly the same"),
     ] {
         assert!(refusal(text).contains(cause), "{text:?}: {}", refusal(text));
     }
@@ -107,16 +107,11 @@ fn broken_tables_name_their_cause() {
 #[test]
 fn outcome_one_needs_a_hint() {
     let outcomes = |one_is_failure| {
-        with_file("id,Outcome\na,PASS\nb,Failed\nc,1\nd,0\n", |path| {
-            let mut hints = Hints::default();
-            hints.one_is_failure = one_is_failure;
-            let mut file = Delimited::open(path, &hints)?;
-            let (column, mut failed) = (file.require(&["outcome"])?, Vec::new());
-            while let Some(row) = file.next_row()? {
-                failed.push(row.failed(column)?);
-            }
-            Ok::<_, Error>(failed)
-        })
+        let rows = "transaction,Outcome,component\na,PASS,x\nb,Failed,x\nc,1,x\nd,0,x\n";
+        let mut hints = Hints::default();
+        hints.one_is_failure = one_is_failure;
+        let spectrum = with_file(rows, |path| states::read_spectrum(path, &hints))?;
+        Ok::<Vec<_>, Error>(spectrum.outcomes().iter().map(|outcome| outcome.is_fail()).collect())
     };
     assert!(outcomes(None).unwrap_err().to_string().contains("--one-means"));
     assert_eq!(outcomes(Some(true)).unwrap(), [false, true, true, false]);
@@ -154,4 +149,42 @@ fn settings_are_never_respelled() {
         assert!(refusal(&twice(rows)).contains("a version or a number"));
     }
     assert_eq!(read(twice("0.50,1\n0.25,2\n")).unwrap().columns()[0].values()[..2], [0.5, 0.25]);
+}
+
+#[test]
+fn an_accent_is_one_label_however_it_is_encoded() {
+    let table = read("zone,y\ncafé,1\ncafe\u{301},2\nbar,3\n").unwrap();
+    assert_eq!(table.columns()[0].levels(), ["bar", "café"]);
+    assert_eq!(table.columns()[0].values(), [1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn components_are_names_and_their_near_twins_are_refused() {
+    let components = |rows: &str, hints: &Hints| {
+        let text = format!("Unnamed: 0,component,outcome\n{rows}");
+        let feedback = with_file(text, |path| states::read_feedback(path, hints))?;
+        assert!(feedback.components().all(|(_, one)| one.states().columns().count() == 0));
+        Ok::<Vec<_>, Error>(feedback.components().map(|(name, _)| name.to_owned()).collect())
+    };
+    let (mut hints, twins) = (Hints::default(), "0,Cache,pass\n1,cache,fail\n");
+    assert_eq!(components("0,007,pass\n1,True,fail\n", &hints).unwrap(), ["007", "True"]);
+    assert_eq!(components("0,é,pass\n1,e\u{301},fail\n", &hints).unwrap(), ["é"]);
+    let error = components(twins, &hints).unwrap_err();
+    assert_eq!((error.line(), error.column()), (Some(3), Some("component")));
+    hints.categorical.push("component".into());
+    assert_eq!(components(twins, &hints).unwrap(), ["Cache", "cache"]);
+}
+
+#[test]
+fn the_index_of_pandas_may_be_ignored_by_name() {
+    let (text, roles) = ("Unnamed: 0,a\n0,1\n1,2\n", Roles::new().ignore(["Unnamed: 0"]));
+    let table = with_file(text, |path| table::read(path, &roles, &Hints::default())).unwrap();
+    assert!(roles.assign(&table).is_ok());
+}
+
+#[test]
+fn a_file_past_its_limit_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(17 << 20).unwrap();
+    assert!(roles::read(file.path()).unwrap_err().to_string().contains("more than 16 MiB"));
 }

@@ -16,4 +16,4 @@ mod log_space;
 mod vector;
 
 pub use log_space::{ln_1m_exp, ln_1p_exp, ln_add_exp, ln_sum_exp, softmax_in_place};
-pub use vector::{dot, exp_in_place, exp_simd, sum_simd, vectorised};
+pub use vector::{dot, exp_in_place, vectorised};

@@ -13,13 +13,8 @@ struct Block([f64; BLOCK]);
 /// eˣ in each lane, to within 3 units in the last place, for use inside a [`pulp::WithSimd`] kernel.
 ///
 /// Below −708, where the result would be subnormal and slow, it is zero. NaN stays NaN.
-///
-/// ```
-/// let e = etiology_numeric::exp_simd(pulp::Scalar::new(), 1.0);
-/// assert!((e - std::f64::consts::E).abs() < 1e-15);
-/// ```
 #[inline(always)]
-pub fn exp_simd<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
+fn exp_simd<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
     // Adding 1.5·2⁵² rounds to an integer k, and leaves 2ᵏ⁻¹'s biased exponent in the low bits.
     const ROUND: f64 = 6_755_399_441_055_744.0 + 1022.0;
     // ln 2 in two parts, the first short enough for its product with k to be exact.
@@ -72,13 +67,8 @@ pub fn exp_simd<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
 /// The sum of `term` over `values`, added in the same order whatever the width of `S`.
 ///
 /// Mark `term` with `#[inline(always)]`, or it is compiled without the vector instructions.
-///
-/// ```
-/// let sum = etiology_numeric::sum_simd(pulp::Scalar::new(), &[1.0, 2.0, 3.0], |x| x * x);
-/// assert_eq!(sum, 14.0);
-/// ```
 #[inline(always)]
-pub fn sum_simd<S: Simd>(simd: S, values: &[f64], term: impl Fn(S::f64s) -> S::f64s) -> f64 {
+fn sum_simd<S: Simd>(simd: S, values: &[f64], term: impl Fn(S::f64s) -> S::f64s) -> f64 {
     let mut sums = Block([0.0; BLOCK]);
     let (blocks, rest) = values.as_chunks::<BLOCK>();
     for block in blocks {
@@ -110,7 +100,7 @@ pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     Arch::new().dispatch(work)
 }
 
-/// Replaces each value with its exponential, as [`exp_simd`] gives it.
+/// Replaces each value with its exponential, to within 3 units in the last place; zero below −708.
 ///
 /// ```
 /// let mut values = [0.0, f64::NEG_INFINITY];

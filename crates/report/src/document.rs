@@ -26,7 +26,7 @@ pub struct Document {
 
 impl Document {
     /// Starts with the command's name and its answer.
-    pub fn new(command: &str, headline: impl Into<String>) -> Self {
+    pub(crate) fn new(command: &str, headline: impl Into<String>) -> Self {
         Self {
             command: command.to_owned(),
             headline: headline.into(),
@@ -37,13 +37,13 @@ impl Document {
     }
 
     /// Adds a line below the headline, under a short label: `How sure`, `Why`, `Next`.
-    pub fn fact(mut self, label: &str, text: impl Into<String>) -> Self {
+    pub(crate) fn fact(mut self, label: &str, text: impl Into<String>) -> Self {
         self.facts.push((label.to_owned(), text.into()));
         self
     }
 
     /// Adds a section.
-    pub fn section(mut self, section: Section) -> Self {
+    pub(crate) fn section(mut self, section: Section) -> Self {
         self.sections.push(section);
         self
     }
@@ -66,7 +66,7 @@ impl Document {
 
 /// A heading and what stands under it.
 #[derive(Clone, Debug)]
-pub struct Section {
+pub(crate) struct Section {
     pub(crate) heading: String,
     pub(crate) blocks: Vec<Block>,
     pub(crate) page_only: bool,
@@ -84,43 +84,43 @@ pub(crate) enum Block {
 
 impl Section {
     /// An empty section.
-    pub fn new(heading: impl Into<String>) -> Self {
+    pub(crate) fn new(heading: impl Into<String>) -> Self {
         Self { heading: heading.into(), blocks: Vec::new(), page_only: false }
     }
 
     /// Keeps this section off the terminal.
-    pub fn page_only(mut self) -> Self {
+    pub(crate) fn page_only(mut self) -> Self {
         self.page_only = true;
         self
     }
 
     /// Adds a paragraph.
-    pub fn text(self, text: impl Into<String>) -> Self {
+    pub(crate) fn text(self, text: impl Into<String>) -> Self {
         self.block(Block::Text(text.into()))
     }
 
     /// Adds a paragraph on how to read the section, for the page alone.
-    pub fn legend(self, text: impl Into<String>) -> Self {
+    pub(crate) fn legend(self, text: impl Into<String>) -> Self {
         self.block(Block::Legend(text.into()))
     }
 
     /// Adds a table.
-    pub fn table(self, table: Table) -> Self {
+    pub(crate) fn table(self, table: Table) -> Self {
         self.block(Block::Table(table))
     }
 
     /// Adds changes of settings, shown as a diff.
-    pub fn diff(self, changes: Vec<Change>) -> Self {
+    pub(crate) fn diff(self, changes: Vec<Change>) -> Self {
         self.block(Block::Diff(changes))
     }
 
     /// Adds source code, for the page alone.
-    pub fn listing(self, listing: Listing) -> Self {
+    pub(crate) fn listing(self, listing: Listing) -> Self {
         self.block(Block::Listing(listing))
     }
 
     /// Adds a picture and the caption that explains it, for the page alone.
-    pub fn picture(self, picture: Picture, caption: impl Into<String>) -> Self {
+    pub(crate) fn picture(self, picture: Picture, caption: impl Into<String>) -> Self {
         self.block(Block::Picture(picture, caption.into()))
     }
 
@@ -132,35 +132,35 @@ impl Section {
 
 /// A setting before and after.
 #[derive(Clone, Debug)]
-pub struct Change {
+pub(crate) struct Change {
     /// The setting.
-    pub name: String,
+    pub(crate) name: String,
     /// Its value before.
-    pub from: String,
+    pub(crate) from: String,
     /// Its value after.
-    pub to: String,
+    pub(crate) to: String,
     /// A remark beside the new value; may be empty.
-    pub remark: String,
+    pub(crate) remark: String,
 }
 
 /// Lines of one source file. A jump in their numbers is shown as a gap.
 #[derive(Clone, Debug)]
-pub struct Listing {
+pub(crate) struct Listing {
     /// The file's name.
-    pub file: String,
+    pub(crate) file: String,
     /// The lines, in order.
-    pub lines: Vec<SourceLine>,
+    pub(crate) lines: Vec<SourceLine>,
 }
 
 /// One line of a [`Listing`].
 #[derive(Clone, Debug)]
-pub struct SourceLine {
+pub(crate) struct SourceLine {
     /// Counted from 1.
-    pub number: usize,
+    pub(crate) number: usize,
     /// The code.
-    pub text: String,
+    pub(crate) text: String,
     /// How strongly to shade it, from 0 to 1.
-    pub shade: f64,
+    pub(crate) shade: f64,
     /// What to write in the margin, such as its probability; may be empty.
-    pub margin: String,
+    pub(crate) margin: String,
 }

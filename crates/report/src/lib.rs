@@ -4,14 +4,21 @@
 //! terminal's text and the page, so the three cannot disagree.
 //!
 //! ```
-//! use etiology_report::{Cell, Document, Section, Table, Terminal};
+//! use etiology_bayes_rank::{GoodnessModels, GoodnessParams};
+//! use etiology_report::goodness::GoodnessView;
+//! use etiology_report::{Terminal, View};
+//! use etiology_spectra::FeedbackSpectrum;
 //!
-//! let mut suspects = Table::new().name("component").share("probability");
-//! suspects.push([Cell::from("<cache>"), Cell::Share(0.62)]);
-//! let document = Document::new("locate", "The cache is the likeliest culprit.")
-//!     .section(Section::new("Suspects").table(suspects));
-//! assert!(Terminal::default().render(&document).contains("62%"));
+//! let mut feedback = FeedbackSpectrum::new();
+//! for age in (0..60).map(f64::from) {
+//!     feedback.push("<cache>", [("age", age.into())], (age > 40.0).into())?;
+//! }
+//! let models = GoodnessModels::fit(feedback, GoodnessParams::new())?;
+//! let document = GoodnessView::new(&models).document();
+//! assert!(Terminal::default().render(&document).starts_with("The health of <cache> depends on age"));
 //! assert!(document.html().contains("&lt;cache&gt;"));
+//! assert!(document.pictures().next().unwrap().svg().starts_with("<svg"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 pub mod discover;
@@ -19,12 +26,15 @@ mod document;
 pub mod goodness;
 mod html;
 pub mod locate;
-pub mod picture;
+mod picture;
 pub mod repair;
 mod table;
 mod terminal;
+#[doc(hidden)]
 pub mod wording;
 
-pub use document::{Change, Document, Listing, Section, SourceLine, View};
-pub use table::{Cell, Table};
+use document::{Change, Listing, Section, SourceLine};
+pub use document::{Document, View};
+pub use picture::Picture;
+use table::{Cell, Table};
 pub use terminal::Terminal;

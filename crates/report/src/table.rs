@@ -4,7 +4,7 @@ use crate::wording;
 
 /// One cell of a [`Table`].
 #[derive(Clone, Debug, PartialEq)]
-pub enum Cell {
+pub(crate) enum Cell {
     /// Shown as it is.
     Text(String),
     /// Shown to three significant digits.
@@ -59,7 +59,7 @@ pub(crate) enum Fit {
 
 /// A table. The terminal shows its first rows, and a page folds the rest away.
 #[derive(Clone, Debug)]
-pub struct Table {
+pub(crate) struct Table {
     pub(crate) columns: Vec<(String, Fit)>,
     pub(crate) rows: Vec<Vec<Cell>>,
     pub(crate) top: usize,
@@ -75,44 +75,44 @@ impl Default for Table {
 
 impl Table {
     /// A table with no columns yet.
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self::default()
     }
 
     /// Adds a column of names, which lose their start where they do not fit.
-    pub fn name(self, heading: &str) -> Self {
+    pub(crate) fn name(self, heading: &str) -> Self {
         self.column(heading, Fit::Name)
     }
 
     /// Adds a column of text, which wraps where it does not fit.
-    pub fn text(self, heading: &str) -> Self {
+    pub(crate) fn text(self, heading: &str) -> Self {
         self.column(heading, Fit::Text)
     }
 
     /// Adds a column aligned to the right.
-    pub fn number(self, heading: &str) -> Self {
+    pub(crate) fn number(self, heading: &str) -> Self {
         self.column(heading, Fit::Number)
     }
 
     /// Adds a column for [`Cell::Share`].
-    pub fn share(self, heading: &str) -> Self {
+    pub(crate) fn share(self, heading: &str) -> Self {
         self.number(heading)
     }
 
     /// Shows this many rows at first, in place of ten.
-    pub fn top(mut self, rows: usize) -> Self {
+    pub(crate) fn top(mut self, rows: usize) -> Self {
         self.top = rows;
         self
     }
 
     /// Records that this many more rows exist than were pushed.
-    pub fn omitting(mut self, rows: usize) -> Self {
+    pub(crate) fn omitting(mut self, rows: usize) -> Self {
         self.omitted = rows;
         self
     }
 
     /// Adds a row. Cells beyond the last column are dropped, and missing ones are blank.
-    pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {
+    pub(crate) fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {
         let padded = cells.into_iter().chain(std::iter::repeat(Cell::from("")));
         self.rows.push(padded.take(self.columns.len()).collect());
     }

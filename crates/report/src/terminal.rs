@@ -51,6 +51,7 @@ impl Terminal {
     }
 
     /// `text` in lines that fit, the first after `prefix` and the others indented as far.
+    #[doc(hidden)]
     pub fn wrap(&self, prefix: &str, text: &str) -> Vec<String> {
         let indent = " ".repeat(prefix.width());
         let options = wrapping(self.width).initial_indent(prefix).subsequent_indent(&indent);

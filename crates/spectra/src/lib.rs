@@ -30,5 +30,8 @@ pub use groups::Groups;
 pub use hit_spectrum::{HitSpectrum, Run, SpectrumError, Tally};
 pub use hits::Hits;
 pub use outcome::Outcome;
-pub use state::*;
+pub use state::{
+    Activations, Categories, Column, Feedback, FeedbackSpectrum, StateError, StateSpectrum, States,
+    Value,
+};
 pub use suite_run::{Failure, SuiteRun};

@@ -144,17 +144,6 @@ impl Column {
             values: values.collect(),
         }
     }
-
-    /// Appends a cell. A value that the column cannot hold makes it categorical.
-    pub(crate) fn push(&mut self, cell: Option<&Value>) {
-        if let Some(code) = cell.map_or(Some(f64::NAN), |value| self.encode(value)) {
-            self.values.push(code + 0.0);
-        } else {
-            let mut cells: Vec<_> = (0..self.values.len()).map(|row| self.get(row)).collect();
-            cells.push(cell.cloned());
-            *self = Self::from_values(self.name.clone(), &cells);
-        }
-    }
 }
 
 /// Missing cells equal each other.
@@ -182,12 +171,5 @@ mod tests {
         let column = Column::categorical("preset", [Some("slow"), Some("fast")]);
         assert_eq!(column.ordered(["fast", "medium", "slow"]).unwrap().values(), [2.0, 0.0]);
         assert!(matches!(column.ordered(["fast"]), Err(Error::UnknownLevel { .. })));
-    }
-
-    #[test]
-    fn a_new_level_keeps_the_earlier_cells() {
-        let mut column = Column::categorical("mode", [Some("wal")]);
-        column.push(Some(&"delete".into()));
-        assert_eq!([column.get(0), column.get(1)], [Some("wal".into()), Some("delete".into())]);
     }
 }

@@ -5,8 +5,6 @@
 pub enum Error {
     #[error("column {name:?} has {found} rows, but the first column has {expected}")]
     Length { name: String, found: usize, expected: usize },
-    #[error("a row has {found} cells, but there are {expected} columns")]
-    Width { found: usize, expected: usize },
     #[error("two columns are named {name:?}; rename one")]
     DuplicateName { name: String },
     #[error("there is no column {name:?}{}", hint(nearest.as_deref()))]

@@ -25,7 +25,8 @@ mod value;
 
 pub use column::{Column, Kind};
 pub use error::Error;
-pub use names::{nearest, position_of};
+#[doc(hidden)]
+pub use names::{fold, nearest, position_of};
 pub use roles::{Direction, Role, Roles};
 pub use table::Table;
 pub use value::Value;

@@ -1,14 +1,18 @@
+use unicode_normalization::UnicodeNormalization;
+
 use crate::Error;
 
 /// Below this Jaro-Winkler similarity a suggestion is more puzzling than helpful.
 const SIMILAR: f64 = 0.7;
 
-/// Finds a column by its exact name or, if only one fits, ignoring letter case and outer spaces.
+/// Finds a column by its exact name or, if only one fits, ignoring letter case and how spaces and
+/// accents are written.
 ///
 /// ```
 /// use etiology_table::position_of;
 ///
 /// assert_eq!(position_of("latency", ["swap", "Latency"]), Ok(1));
+/// assert_eq!(position_of("page_faults", [" Page Faults"]), Ok(0));
 /// let error = position_of("latncy", ["swap", "Latency"]).unwrap_err();
 /// assert_eq!(error.to_string(), r#"there is no column "latncy"; did you mean "Latency"?"#);
 /// ```
@@ -39,6 +43,9 @@ pub fn nearest<'a>(name: &str, names: impl IntoIterator<Item = &'a str>) -> Opti
         .map(|(_, other)| other)
 }
 
-fn fold(text: &str) -> String {
-    text.trim().to_lowercase()
+/// A text without the differences that people do not mean: letter case, outer spaces, a space for
+/// an underscore, and Unicode's other forms of the same letters.
+pub fn fold(text: &str) -> String {
+    let letters = text.trim().nfkc().flat_map(char::to_lowercase);
+    letters.map(|letter| if letter == ' ' { '_' } else { letter }).collect()
 }

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use crate::{Column, Error, Value, position_of};
+use crate::{Column, Error, position_of};
 
 /// Columns of equal length with different names. A row is one measurement.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -58,17 +58,6 @@ impl Table {
     /// The given rows, in the given order.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
         Self { columns: self.columns.iter().map(|column| column.select(rows)).collect() }
-    }
-
-    /// Appends a row. A new text can renumber its column's levels.
-    pub fn push_row(&mut self, cells: &[Option<Value>]) -> Result<(), Error> {
-        if cells.len() != self.columns.len() {
-            return Err(Error::Width { found: cells.len(), expected: self.columns.len() });
-        }
-        for (column, cell) in self.columns.iter_mut().zip(cells) {
-            column.push(cell.as_ref());
-        }
-        Ok(())
     }
 }
 

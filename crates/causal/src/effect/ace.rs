@@ -183,9 +183,8 @@ impl Design {
             }
         }
         let x = Array2::from_shape_vec((rows, width).f(), cells).expect("a column for each term");
-        let factor = |matrix: &Array2<f64>| {
-            Cholesky::new(matrix.view()).map_err(|_| NoEstimate::Inseparable)
-        };
+        let factor =
+            |matrix: &Array2<f64>| Cholesky::new(matrix.view()).ok_or(NoEstimate::Inseparable);
         let inverse = factor(&(gram(x.view()) + Array2::<f64>::eye(width) * RIDGE))?.inverse();
         if own == 0 || (0..own).any(|j| inverse[[j, j]] > MOST_INFLATION) {
             return Err(NoEstimate::Inseparable);

@@ -121,7 +121,7 @@ fn misfit(blocks: &[Vec<Vec<f64>>]) -> f64 {
     let ridge = 1e-6 + (flat.len() as f64 / rows as f64).powi(4);
     let matrix = Correlations::of_features(&features, None).matrix()
         + Array2::<f64>::eye(flat.len()) * ridge;
-    let Ok(factor) = Cholesky::new(matrix.view()) else { return f64::INFINITY };
+    let Some(factor) = Cholesky::new(matrix.view()) else { return f64::INFINITY };
     let precision = factor.inverse();
     let cells =
         Array2::from_shape_fn((flat.len(), rows), |(feature, row)| flat[feature].standard(row));

@@ -32,6 +32,7 @@ mod mechanism;
 mod mediation;
 mod model;
 mod order;
+#[doc(hidden)]
 pub mod process;
 mod screening;
 

@@ -4,7 +4,7 @@ use etiology_formats::Error;
 use etiology_formats::space::{self, SpaceFile, Values};
 use etiology_repair::{Configuration, Domain, Range, Space};
 
-/// Reads a [space file](etiology_formats::space): the space, and the fault if it gives one.
+/// Reads a space file, as `etiology repair --space` takes it: the space, and the fault if it gives one.
 pub fn read_space(path: &Path) -> Result<(Space, Option<Configuration>), Error> {
     build(space::read(path)?).map_err(|error| Error::malformed(path, error))
 }

@@ -13,7 +13,7 @@ use itertools::Itertools;
 
 use super::hints::HintArgs;
 use super::output::{Output, usage};
-use super::repair::{hints_for, with_an_objective};
+use super::repair::{by_name, hints_for, with_an_objective};
 use super::roles::RoleArgs;
 
 const EXAMPLES: &str = "Examples:
@@ -55,6 +55,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let space = args.space.as_deref().map(read_space).transpose()?.map(|(space, _)| space);
     roles.options.extend(space.iter().flat_map(|space| space.options()).cloned());
     let samples = table::read(&args.samples, &roles, &hints_for(&args.hints, space.as_ref()))?;
+    let samples = by_name(samples)?;
     let view =
         answer(args, &samples, &roles).with_context(|| args.samples.display().to_string())?;
     args.output.emit(&view)

@@ -280,3 +280,11 @@ fn labels_that_never_recur_are_a_warning() {
         .with("a.csv", &rows.fold("component,outcome,when\n".to_owned(), |all, row| all + &row));
     assert!(folder.json("goodness a.csv")["warnings"].to_string().contains("read as labels"));
 }
+
+#[test]
+fn a_component_that_is_spelled_otherwise_in_the_feedback_is_pointed_out() {
+    let incident = std::fs::read_to_string(crate::folder::sample("wear/incident.csv")).unwrap();
+    let folder = Folder::new().with("incident.csv", &incident.replace("cache", "Cache"));
+    let ran = folder.run("locate incident.csv --feedback @wear/feedback.csv", &[]);
+    assert!(ran.stderr.contains(r#"for Cache, there is no feedback; if it is "cache""#));
+}

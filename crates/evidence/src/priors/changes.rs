@@ -37,7 +37,9 @@ impl Changes {
     /// Reads a unified diff, as `git diff` and `diff -u` print it. Other text in it is passed over.
     pub fn from_diff(diff: &str) -> Self {
         let mut files = BTreeMap::<String, FileChanges>::new();
-        let (mut lines, mut path) = (diff.lines(), String::new());
+        // Among line feeds, a carriage return belongs to the code that changed.
+        let end = if diff.contains('\n') { '\n' } else { '\r' };
+        let (mut lines, mut path) = (diff.split_terminator(end), String::new());
         while let Some(header) = lines.next() {
             if let Some(name) = header.strip_prefix("+++ ") {
                 path = new_path(name);
@@ -124,6 +126,6 @@ fn hunk(header: &str) -> Option<(u32, u32, u32)> {
 }
 
 fn new_path(name: &str) -> String {
-    let name = name.split('\t').next().unwrap_or(name).trim_matches('"');
+    let name = name.split('\t').next().unwrap_or(name).trim().trim_matches('"');
     name.strip_prefix("b/").unwrap_or(name).replace("\\\"", "\"").replace("\\\\", "/")
 }

@@ -20,7 +20,7 @@ pub(super) fn read(paths: &[&Path], contexts: &mut Contexts) -> Result<(), Error
 
 fn first_test_name(path: &Path) -> Result<String, Error> {
     let head = text::head(path, 4096)?;
-    let name = head.lines().find_map(|line| line.trim().strip_prefix("TN:"));
+    let name = text::lines(&head).find_map(|line| line.trim().strip_prefix("TN:"));
     Ok(name.unwrap_or_default().trim().to_owned())
 }
 

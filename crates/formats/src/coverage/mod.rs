@@ -37,6 +37,7 @@ use contexts::Contexts;
 pub use mhs2::read_mhs2;
 pub use recognise::recognises;
 use recognise::{Format, Inputs};
+#[doc(hidden)]
 pub use recording::{FileId, LineId, Recording, TestResult, Verdict};
 pub use saved::save;
 

@@ -108,11 +108,8 @@ fn find(path: &Path) -> Result<Vec<(PathBuf, Format)>, Error> {
         if file == path && head.trim().is_empty() {
             return Err(Error::malformed(path, "is empty"));
         }
-        if file == path && head.trim().contains('\r') && !head.contains(['\n', '<', '{']) {
-            return Err(Error::malformed(
-                path,
-                "ends its lines with CR alone; save it with LF or CRLF",
-            ));
+        if file == path {
+            text::refuse_wrapped_json(path, &head)?;
         }
         found.extend(format_of(&head).map(|format| (file, format)));
     }
@@ -131,7 +128,7 @@ fn format_of(head: &str) -> Option<Format> {
         let coverage_py = (has_key("files") && per_file).then_some(Format::CoveragePy);
         return has_key(saved::MARK).then_some(Format::Saved).or(coverage_py);
     }
-    let mut lines = head.lines().map(str::trim).filter(|line| !line.is_empty());
+    let mut lines = text::lines(head).map(str::trim).filter(|line| !line.is_empty());
     let is_section = |line: &str| {
         ["#metadata", "#tests", "#uuts"].iter().any(|name| line.eq_ignore_ascii_case(name))
     };

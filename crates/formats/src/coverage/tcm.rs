@@ -3,7 +3,6 @@
 //! A test is `NAME PASSED|FAILED|ERROR [DETAILS]`. A unit may carry ` | FAULT` labels, which are
 //! the answer and so are dropped. A matrix row is pairs of a unit's index, from 0, and a count.
 
-use std::io::BufRead;
 use std::path::Path;
 
 use etiology_spectra::{Failure, Hits, Outcome, SuiteRun};
@@ -38,12 +37,12 @@ struct Reading {
 
 pub(super) fn read(path: &Path) -> Result<SuiteRun, Error> {
     let (mut reading, mut previous) = (Reading::default(), 0);
-    text::for_each_line(path, |number, line| {
+    let lines = text::for_each_line(path, |number, line| {
         let after_blank = number > std::mem::replace(&mut previous, number) + 1;
         let taken = reading.take(number, line, after_blank);
         taken.map_err(|problem| Error::malformed(path, problem).at_line(number))
     })?;
-    reading.finish(path)
+    reading.finish(path, lines)
 }
 
 impl Reading {
@@ -107,12 +106,12 @@ impl Reading {
     }
 
     /// A blank line is the row of a test that covers nothing, unless there are enough rows without.
-    fn finish(mut self, path: &Path) -> Result<SuiteRun, Error> {
+    fn finish(mut self, path: &Path, lines: u64) -> Result<SuiteRun, Error> {
         let start = self.matrix_start.ok_or_else(|| Error::malformed(path, "has no #matrix"))?;
         let (tests, filled) = (self.tests.len() as u64, self.rows.len() as u64);
         if filled != tests {
             let last = self.rows.last().map_or(start, |&(line, _)| line);
-            let end = self.matrix_end.map_or_else(|| line_count(path), |next| Ok(next - 1))?;
+            let end = self.matrix_end.map_or(lines, |next| next - 1);
             if last > start + tests || end < start + tests {
                 let problem =
                     format!("#matrix does not have one row for each of the {tests} #tests");
@@ -152,9 +151,4 @@ fn split_at_outcome(line: &str, equal: fn(&str, &str) -> bool) -> Option<(&str, 
         (failed || equal(word, "PASSED"))
             .then(|| (name.trim_end(), Outcome::from_failed(failed), details.trim_start()))
     })
-}
-
-fn line_count(path: &Path) -> Result<u64, Error> {
-    let mut lines = text::open(path)?.split(b'\n');
-    lines.try_fold(0, |count, line| line.map(|_| count + 1)).map_err(|error| Error::io(path, error))
 }

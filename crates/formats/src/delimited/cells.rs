@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::number::{self, DecimalMark, Reading};
 use super::row::unclear_number;
-use super::{Header, Row};
+use super::{Header, Row, labels};
 use crate::Error;
 
 /// With this many different cells, all numbers, a column is numeric whatever follows.
@@ -20,11 +20,14 @@ const FEW_LEVELS: usize = 32;
 ///
 /// A column is numeric if all its cells are numbers or missing. It is categorical if most of them
 /// are words. Anything between, such as one `12 ms` among numbers, is an error.
-pub struct Cells {
+pub(crate) struct Cells {
     path: PathBuf,
     name: String,
     column: usize,
     decimal: Option<DecimalMark>,
+    /// Whether the cells are texts, however they look.
+    is_text: bool,
+    /// Whether they are, besides, meant exactly as written.
     verbatim: bool,
     mark_was_stated: bool,
     /// The different cells so far; `None` once the column is known to be numeric.
@@ -42,10 +45,11 @@ struct Level {
 impl Cells {
     pub(super) fn new(header: &Header, column: usize) -> Self {
         let name = header.names.get(column).cloned().unwrap_or_default();
-        let named = |other: &String| other.trim().to_lowercase() == name.to_lowercase();
+        let verbatim = header.hints.is_categorical(&name);
         Self {
             path: header.path.clone(),
-            verbatim: header.hints.categorical.iter().any(named),
+            is_text: verbatim,
+            verbatim,
             mark_was_stated: header.mark_was_stated,
             name,
             column,
@@ -55,9 +59,14 @@ impl Cells {
         }
     }
 
+    /// For names, which may look like numbers.
+    pub(crate) fn of_names(self) -> Self {
+        Self { is_text: true, ..self }
+    }
+
     /// Takes this column's cell from `row`.
     #[inline]
-    pub fn push(&mut self, row: &Row<'_>) -> Result<(), Error> {
+    pub(crate) fn push(&mut self, row: &Row<'_>) -> Result<(), Error> {
         let text = row.text(self.column);
         let Some(levels) = &mut self.levels else {
             let reading = number::read(text, self.decimal);
@@ -74,7 +83,7 @@ impl Cells {
         self.values.push(levels.len() as f64);
         levels.insert(text.to_owned(), Level { reading, first_line: row.line(), count: 1 });
         if levels.len() == SURELY_NUMERIC
-            && !self.verbatim
+            && !self.is_text
             && levels.values().all(|level| level.reading != Reading::Text)
         {
             self.become_numeric()?;
@@ -83,17 +92,26 @@ impl Cells {
     }
 
     /// The typed column. `true` and `false` are put in lower case.
-    pub fn finish(mut self) -> Result<Column, Error> {
-        if !self.verbatim && self.looks_numeric() && !self.holds_codes() {
+    pub(crate) fn finish(mut self) -> Result<Column, Error> {
+        if !self.is_text && self.looks_numeric() && !self.holds_codes() {
             self.refuse_versions()?;
             self.become_numeric()?;
         }
         let Some(levels) = &self.levels else {
             return Ok(Column::numeric(self.name, self.values));
         };
-        let texts: Vec<&str> = levels.keys().map(|text| self.spelling(text)).collect();
-        if !self.verbatim && texts.len() <= FEW_LEVELS {
-            self.refuse_near_twins(&texts, levels.values().map(|level| level.first_line))?;
+        let mut texts: Vec<&str> = levels.keys().map(|text| self.spelling(text)).collect();
+        labels::unify(&mut texts);
+        if !self.verbatim
+            && texts.len() <= FEW_LEVELS
+            && let Some((place, twin)) = labels::near_twin(&texts)
+        {
+            let message = format!(
+                "{:?} is nearly the same as {twin:?}; spell them alike, or keep them apart with \
+                 --categorical {:?}",
+                texts[place], self.name
+            );
+            return Err(self.ambiguity(levels[place].first_line, message));
         }
         let one_each = Column::categorical(self.name, texts.iter().map(|t| non_empty(t)));
         Ok(one_each.select(&self.values.iter().map(|&index| index as usize).collect_vec()))
@@ -181,28 +199,7 @@ impl Cells {
 
     fn spelling<'a>(&self, text: &'a str) -> &'a str {
         let mut truths = ["true", "false"].into_iter();
-        truths.find(|truth| !self.verbatim && text.eq_ignore_ascii_case(truth)).unwrap_or(text)
-    }
-
-    /// Refuses levels such as `wal` and `WAL`, which are probably one.
-    fn refuse_near_twins(
-        &self,
-        texts: &[&str],
-        lines: impl Iterator<Item = u64>,
-    ) -> Result<(), Error> {
-        let fold = |text: &str| text.trim_end_matches('.').to_lowercase();
-        for (index, (text, line)) in texts.iter().zip(lines).enumerate() {
-            let mut earlier = texts[..index].iter();
-            if let Some(twin) = earlier.find(|other| *other != text && fold(other) == fold(text)) {
-                let message = format!(
-                    "{text:?} is nearly the same as {twin:?}; spell them alike, or keep them \
-                     apart with --categorical {:?}",
-                    self.name
-                );
-                return Err(self.ambiguity(line, message));
-            }
-        }
-        Ok(())
+        truths.find(|truth| !self.is_text && text.eq_ignore_ascii_case(truth)).unwrap_or(text)
     }
 
     fn ambiguity(&self, line: u64, message: String) -> Error {

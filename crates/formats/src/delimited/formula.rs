@@ -6,13 +6,7 @@ const STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 
 /// A cell that spreadsheets show as it is: text that would start a formula gets an apostrophe
 /// before it, which this crate's readers take off again.
-///
-/// ```
-/// use etiology_formats::delimited::as_text;
-///
-/// assert_eq!([as_text("=1+1"), as_text("-1.5"), as_text("cache")], ["'=1+1", "-1.5", "cache"]);
-/// ```
-pub fn as_text(cell: &str) -> Cow<'_, str> {
+pub(crate) fn as_text(cell: &str) -> Cow<'_, str> {
     let formula = cell.trim_start_matches('\'').starts_with(STARTS);
     if formula && !cell.parse().is_ok_and(f64::is_finite) {
         Cow::Owned(format!("'{cell}"))

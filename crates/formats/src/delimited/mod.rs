@@ -7,6 +7,7 @@
 
 mod cells;
 mod formula;
+mod labels;
 mod layout;
 mod number;
 mod row;
@@ -15,14 +16,14 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use csv::StringRecord;
-use etiology_table::{Column, position_of};
+use etiology_table::{Column, fold, position_of};
 use itertools::Itertools;
 
-pub use cells::Cells;
-pub use formula::as_text;
+use cells::Cells;
+pub(crate) use formula::as_text;
 pub use number::DecimalMark;
 use number::Reading;
-pub use row::Row;
+pub(crate) use row::Row;
 
 use crate::{Error, text};
 
@@ -44,8 +45,15 @@ pub struct Hints {
     pub categorical: Vec<String>,
 }
 
+impl Hints {
+    fn is_categorical(&self, column: &str) -> bool {
+        let column = fold(column);
+        self.categorical.iter().any(|name| fold(name) == column)
+    }
+}
+
 /// An open table, read one row at a time.
-pub struct Delimited {
+pub(crate) struct Delimited {
     header: Header,
     records: Records,
     record: StringRecord,
@@ -56,8 +64,9 @@ struct Header {
     path: PathBuf,
     line: u64,
     names: Vec<String>,
-    /// Leading columns of row numbers, which are not shown.
-    hidden: usize,
+    /// Where each named column is among the `width` cells of a row. The others number the rows.
+    places: Vec<usize>,
+    width: usize,
     /// With the decimal mark that the file shows, unless one was stated.
     hints: Hints,
     mark_was_stated: bool,
@@ -67,7 +76,7 @@ struct Records(csv::Reader<RowLimit>);
 
 impl Delimited {
     /// Opens a file and reads as far as its header.
-    pub fn open(path: &Path, hints: &Hints) -> Result<Self, Error> {
+    pub(crate) fn open(path: &Path, hints: &Hints) -> Result<Self, Error> {
         let (mut rest, mut start) = (text::open(path)?, Vec::new());
         (&mut rest).take(SAMPLE_BYTES).read_to_end(&mut start).map_err(|e| Error::io(path, e))?;
         let layout = layout::detect(&String::from_utf8_lossy(&start))
@@ -83,25 +92,26 @@ impl Delimited {
     }
 
     /// The file.
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.header.path
     }
 
     /// The columns' names, trimmed.
-    pub fn names(&self) -> &[String] {
+    pub(crate) fn names(&self) -> &[String] {
         &self.header.names
     }
 
     /// The column with the first of these names that is present. Only letters and digits count,
     /// in any case: `trace_id` finds `TraceID`.
-    pub fn find(&self, names: &[&str]) -> Option<usize> {
-        let fold = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let folded: Vec<String> = self.names().iter().map(|name| fold(name)).collect();
-        names.iter().find_map(|name| folded.iter().position(|other| *other == fold(name)))
+    pub(crate) fn find(&self, names: &[&str]) -> Option<usize> {
+        let letters = |name: &str| fold(name).replace(|c: char| !c.is_alphanumeric(), "");
+        let own: Vec<String> = self.names().iter().map(|name| letters(name)).collect();
+        let mut wanted = names.iter().map(|name| letters(name));
+        wanted.find_map(|name| own.iter().position(|other| *other == name))
     }
 
     /// As [`find`](Self::find), with an error that suggests the nearest name.
-    pub fn require(&self, names: &[&str]) -> Result<usize, Error> {
+    pub(crate) fn require(&self, names: &[&str]) -> Result<usize, Error> {
         let wanted = names.first().copied().unwrap_or_default();
         let by_name = || position_of(wanted, self.names().iter().map(String::as_str));
         (self.find(names).map_or_else(by_name, Ok))
@@ -109,18 +119,18 @@ impl Delimited {
     }
 
     /// A collector for the cells of a column whose type is not known beforehand.
-    pub fn cells(&self, column: usize) -> Cells {
+    pub(crate) fn cells(&self, column: usize) -> Cells {
         Cells::new(&self.header, column)
     }
 
     /// The next row that holds data.
-    pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
+    pub(crate) fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
         let found = self.records.next(&self.header, &mut self.record)?;
         Ok(found.then(|| Row::new(&self.header, &self.record)))
     }
 
     /// Reads all the rows left, as typed columns. There must be at least one.
-    pub fn into_columns(self) -> Result<Vec<Column>, Error> {
+    pub(crate) fn into_columns(self) -> Result<Vec<Column>, Error> {
         let mut columns: Vec<Cells> = (0..self.names().len()).map(|c| self.cells(c)).collect();
         let Self { header, mut records, record: mut last } = self;
         let size = BATCH_CELLS.div_ceil(columns.len());
@@ -161,10 +171,16 @@ impl Header {
         }
         let mut names: Vec<String> = record.iter().map(|n| layout::trimmed(n).to_owned()).collect();
         while names.pop_if(|name| name.is_empty()).is_some() {}
-        let hidden = usize::from(names.first().is_some_and(String::is_empty));
-        names.drain(..hidden);
+        let width = names.len();
+        // Ignoring pandas's index by name makes it categorical, and the name must then be found.
+        let is_index = |(place, name): &(usize, String)| {
+            *place == 0 && name.is_empty()
+                || fold(name).starts_with("unnamed:_0") && !hints.is_categorical(name)
+        };
+        let (places, names): (Vec<usize>, Vec<String>) =
+            names.into_iter().enumerate().filter(|column| !is_index(column)).unzip();
         if let Some(position) = names.iter().position(String::is_empty) {
-            return refuse(format!("column {} has no name; give it one", position + hidden + 1));
+            return refuse(format!("column {} has no name; give it one", places[position] + 1));
         }
         if names.iter().all(|name| number::read(name, hints.decimal) != Reading::Text) {
             return refuse("holds numbers where the columns' names should be; add a header".into());
@@ -172,7 +188,7 @@ impl Header {
         if let Some(name) = names.iter().duplicates().next() {
             return refuse(format!("two columns are named {name:?}; rename one"));
         }
-        Ok(Self { path: path.to_owned(), line, names, hidden, hints, mark_was_stated })
+        Ok(Self { path: path.to_owned(), line, names, places, width, hints, mark_was_stated })
     }
 }
 
@@ -192,7 +208,7 @@ impl Records {
 
     /// Reads the next record that holds data, and checks its width.
     fn next(&mut self, header: &Header, record: &mut StringRecord) -> Result<bool, Error> {
-        let width = header.hidden + header.names.len();
+        let width = header.width;
         while self.read(&header.path, record)? {
             if layout::is_filler(record) {
                 continue;

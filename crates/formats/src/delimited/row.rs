@@ -16,7 +16,7 @@ const TOTALS: [&str; 5] = ["total", "totals", "grand total", "sum", "average"];
 
 /// A row with a cell for every column.
 #[derive(Clone, Copy)]
-pub struct Row<'a> {
+pub(crate) struct Row<'a> {
     header: &'a Header,
     record: &'a StringRecord,
 }
@@ -27,25 +27,26 @@ impl<'a> Row<'a> {
     }
 
     /// The line on which it starts, from 1.
-    pub fn line(&self) -> u64 {
+    pub(crate) fn line(&self) -> u64 {
         line_of(self.record)
     }
 
     /// A cell's trimmed text.
     #[inline]
-    pub fn text(&self, column: usize) -> &'a str {
-        self.record.get(self.header.hidden + column).map_or("", layout::trimmed)
+    pub(crate) fn text(&self, column: usize) -> &'a str {
+        let place = self.header.places.get(column);
+        place.and_then(|&place| self.record.get(place)).map_or("", layout::trimmed)
     }
 
     /// A cell's trimmed text, which must not be empty.
-    pub fn required_text(&self, column: usize) -> Result<&'a str, Error> {
+    pub(crate) fn required_text(&self, column: usize) -> Result<&'a str, Error> {
         let text = self.text(column);
         if text.is_empty() { Err(self.error(column, "is empty; fill it in")) } else { Ok(text) }
     }
 
     /// A cell's finite number, or `None` if it is empty, `NA`, `n/a`, `NaN` or `null`.
     #[inline]
-    pub fn number(&self, column: usize) -> Result<Option<f64>, Error> {
+    pub(crate) fn number(&self, column: usize) -> Result<Option<f64>, Error> {
         let text = self.text(column);
         match number::read(text, self.header.hints.decimal) {
             Reading::Number(number) => Ok(Some(number)),
@@ -57,7 +58,7 @@ impl<'a> Row<'a> {
 
     /// Whether a cell says that the run failed: `fail`, `FAILED`, `error` and the like, as against
     /// `pass`, `Passed`, `ok`.
-    pub fn failed(&self, column: usize) -> Result<bool, Error> {
+    pub(crate) fn failed(&self, column: usize) -> Result<bool, Error> {
         let text = self.text(column);
         let among = |words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
         if among(&PASSED) {
@@ -76,7 +77,7 @@ impl<'a> Row<'a> {
     }
 
     /// An error about one of this row's cells.
-    pub fn error(&self, column: usize, message: impl Display) -> Error {
+    pub(crate) fn error(&self, column: usize, message: impl Display) -> Error {
         self.place(column, Error::malformed(&self.header.path, message))
     }
 

@@ -18,9 +18,7 @@ pub fn recognises(path: &Path) -> bool {
 
 /// Each line, however it ends, without its comment.
 fn contents(text: &str) -> impl Iterator<Item = &str> {
-    text.lines()
-        .flat_map(|line| line.split('\r'))
-        .map(|line| line.split('#').next().unwrap_or(line))
+    text::lines(text).map(|line| line.split('#').next().unwrap_or(line))
 }
 
 /// Reads a hypergraph. Blank lines are passed over, and `#` starts a comment.

@@ -67,6 +67,12 @@ pub enum Values {
 }
 
 impl Values {
+    /// In a range, `"4"` can only be the number.
+    fn conform(&self, value: Value) -> Value {
+        let number = value.to_string().parse().ok().filter(|number: &f64| number.is_finite());
+        number.filter(|_| matches!(self, Self::Range { .. })).map_or(value, Value::Number)
+    }
+
     fn hold(&self, value: &Value) -> bool {
         match self {
             Self::Choices(values) | Self::Ordered(values) => {
@@ -81,7 +87,7 @@ impl Values {
 
 /// Reads a space.
 pub fn read(path: &Path) -> Result<SpaceFile, Error> {
-    let text = text::read(path)?;
+    let text = text::read_toml(path)?;
     let source = Source { path, text: &text };
     let root = DeTable::parse(&text)
         .map_err(|error| source.error(error.span().map_or(0, |s| s.start), error.message()))?;
@@ -161,7 +167,8 @@ impl SpaceFile {
     fn fault_from(&self, section: &Entry) -> Result<Vec<(String, Value)>, Error> {
         let mut fault = Vec::new();
         for entry in section.leaves(|_| false)? {
-            let ((name, allowed), value) = (self.option(&entry)?, entry.scalar()?);
+            let (name, allowed) = self.option(&entry)?;
+            let value = allowed.conform(entry.scalar()?);
             if value.as_number().is_none() && !allowed.hold(&value) {
                 let advice = "list it under [options], and [[forbid]] it if it must go";
                 return Err(entry.error(format!("never takes the value {value}; {advice}")));
@@ -177,7 +184,9 @@ impl SpaceFile {
     /// A mistyped value would leave a dangerous combination allowed, so it is an error.
     fn rule_from(&self, rule: &Entry) -> Result<Vec<(String, Vec<Value>)>, Error> {
         let term = |entry: &Entry| {
-            let ((name, allowed), values) = (self.option(entry)?, entry.list()?);
+            let (name, allowed) = self.option(entry)?;
+            let values =
+                entry.list()?.into_iter().map(|value| allowed.conform(value)).collect_vec();
             match values.iter().find(|value| !allowed.hold(value)) {
                 Some(stray) => Err(entry.error(format!("never takes the value {stray}"))),
                 None => Ok((name.clone(), values)),
@@ -203,7 +212,7 @@ mod tests {
             "[options]\nvm.swappiness = { min = 0, max = 1_00 }\nheap.min = [0x10, 'auto']\n\
              fsync = [true, false]\n[options.rate]\nmin = 0.5\nmax = 2\nlog = true\n\
              [options.preset]\nordered = ['fast', 'slow']\n\
-             [[forbid]]\nfsync = false\n'vm.swappiness' = [0, 1]",
+             [[forbid]]\nfsync = false\n'vm.swappiness' = [0, '1']",
         );
         let space = space.unwrap();
         let range = |min, max, step, log| Values::Range { min, max, step, log };

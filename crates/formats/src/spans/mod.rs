@@ -71,14 +71,9 @@ pub fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
 pub fn read(path: &Path, hints: &Hints, window: Window, spans: &mut Spans) -> Result<(), Error> {
     let before = spans.len();
     let head = text::head(path, HEAD_BYTES)?;
-    let is_content =
-        |line: &&str| !(line.is_empty() || line.starts_with('#') || line.starts_with("//"));
+    text::refuse_wrapped_json(path, &head)?;
     if json::starts(&head) {
         json::read(path, window, spans)?;
-    } else if head.lines().map(str::trim).find(is_content).is_some_and(|line| line.starts_with('{'))
-    {
-        let message = "starts with a comment, which JSON does not allow; delete it";
-        return Err(Error::malformed(path, message).at_line(1));
     } else {
         csv::read(path, hints, window, spans)?;
     }

@@ -8,9 +8,10 @@ use etiology_bayes_rank::GoodnessModels;
 use etiology_spectra::{FeedbackSpectrum, Outcome, StateSpectrum, Value};
 use etiology_table::nearest;
 use foldhash::HashMap;
+use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::sheet::{self, COMPONENT, Names, OUTCOME, TRANSACTION, intern};
+use super::sheet::{self, COMPONENT, OUTCOME, TRANSACTION};
 use crate::delimited::{Delimited, Row, as_text};
 use crate::{Error, Hints};
 
@@ -28,12 +29,13 @@ pub fn recognises(path: &Path) -> bool {
 pub fn read_spectrum(path: &Path, hints: &Hints) -> Result<StateSpectrum, Error> {
     let file = Delimited::open(path, hints)?;
     let (transaction, outcome) = (file.require(TRANSACTION)?, file.require(OUTCOME)?);
-    let (mut spectrum, mut names, mut latest) = (StateSpectrum::new(), Names::default(), 0);
+    let mut names = IndexSet::<String, foldhash::fast::RandomState>::default();
+    let (mut spectrum, mut latest) = (StateSpectrum::new(), 0);
     let index_of = |spectrum: &mut StateSpectrum, row: &Row<'_>| {
         let name = row.required_text(transaction)?;
         let ended = Outcome::from_failed(row.failed(outcome)?);
         if names.get_index(latest).is_none_or(|previous| previous != name) {
-            latest = intern(&mut names, name);
+            latest = names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.into()).0);
         }
         match spectrum.outcomes().get(latest) {
             None => {

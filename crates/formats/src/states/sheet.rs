@@ -2,7 +2,6 @@
 
 use etiology_spectra::{StateError, States, Value};
 use etiology_table::{Column, Kind};
-use indexmap::IndexSet;
 
 use crate::Error;
 use crate::delimited::{Delimited, Row};
@@ -10,13 +9,6 @@ use crate::delimited::{Delimited, Row};
 pub(super) const TRANSACTION: &[&str] = &["transaction", "transaction_id"];
 pub(super) const OUTCOME: &[&str] = &["outcome"];
 pub(super) const COMPONENT: &[&str] = &["component"];
-
-pub(super) type Names = IndexSet<String, foldhash::fast::RandomState>;
-
-/// The index of `name`, which is added if it is new.
-pub(super) fn intern(names: &mut Names, name: &str) -> usize {
-    names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.to_owned()).0)
-}
 
 /// Reads all the rows. `key` takes what else it needs from each; once the types of the state
 /// variables are known, `add` gets that with the row's component and state.
@@ -29,8 +21,6 @@ pub(super) fn read<T, Target>(
     let component = file.require(COMPONENT)?;
     let reserved = [Some(component), file.find(TRANSACTION), file.find(OUTCOME)];
     let variables = (0..file.names().len()).filter(|&column| !reserved.contains(&Some(column)));
-    let variables =
-        variables.filter(|&column| !crate::table::is_pandas_index(&file.names()[column]));
     let mut cells: Vec<_> = variables.map(|column| file.cells(column)).collect();
     if cells.len() > States::MAX_VARIABLES {
         let message =
@@ -38,12 +28,11 @@ pub(super) fn read<T, Target>(
         return Err(Error::too_large(file.path(), message));
     }
 
-    let (mut components, mut rows) = (Names::default(), Vec::new());
+    let (mut components, mut rows) = (file.cells(component).of_names(), Vec::new());
     while let Some(row) = file.next_row()? {
-        rows.push((
-            intern(&mut components, row.required_text(component)?) as u32,
-            key(target, &row)?,
-        ));
+        row.required_text(component)?;
+        components.push(&row)?;
+        rows.push(key(target, &row)?);
         cells.iter_mut().try_for_each(|cells| cells.push(&row))?;
     }
     if rows.is_empty() {
@@ -53,13 +42,13 @@ pub(super) fn read<T, Target>(
     let columns: Vec<Column> =
         cells.into_iter().map(|cells| cells.finish()).collect::<Result<_, _>>()?;
     let names: Vec<String> = columns.iter().map(|column| column.name().to_lowercase()).collect();
-    let mut state = Vec::new();
-    for (row, (component, key)) in rows.into_iter().enumerate() {
+    let (components, mut state) = (components.finish()?, Vec::new());
+    for (row, key) in rows.into_iter().enumerate() {
         state.clear();
         state.extend(
             names.iter().zip(&columns).map(|(name, column)| (name.as_str(), value(column, row))),
         );
-        add(target, key, &components[component as usize], &state)
+        add(target, key, &components.levels()[components.values()[row] as usize], &state)
             .map_err(|error| Error::malformed(file.path(), error))?;
     }
     Ok(())

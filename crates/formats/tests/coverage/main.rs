@@ -193,7 +193,9 @@ fn files_that_are_cut_short_or_garbled_are_refused_with_the_place() {
     let lcov = |text| read(&[("a.info", text), ("j.xml", &report)]);
     assert!(message(lcov("TN:a\nSF:a.c\nDA:1,1\n")).contains("cut short"));
     assert_eq!(lcov("TN:a\nSF:a.c\n\nDA:one,1\nend_of_record").unwrap_err().line(), Some(4));
-    for (text, cause) in [(" \n", "is empty"), ("TN:a\rSF:a.c\r", "CR alone")] {
+    for (text, cause) in
+        [(" \n", "is empty"), ("```json\n{}\n```", "code fence"), ("// a\n{}", "comment")]
+    {
         let folder = folder(&[("a.info", text)]);
         assert!(message(coverage::read(&[folder.path().join("a.info")], &[])).contains(cause));
     }
@@ -216,6 +218,7 @@ fn tcm_counts_units_from_zero_and_a_blank_row_covers_nothing() {
     assert_eq!(run.failures[0].text, "1.0 Boom");
     let windows = format!("\u{feff}{}", TCM.replace('\n', "\r\n"));
     assert_eq!(read(&[("m.tcm.gz", &windows)]).unwrap(), run);
+    assert_eq!(read(&[("m.tcm", &TCM.replace('\n', "\r"))]).unwrap(), run);
 }
 
 #[test]

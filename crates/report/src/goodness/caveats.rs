@@ -1,15 +1,17 @@
 //! What stands between a set of models and the states that they are applied to.
 
+use std::collections::HashMap;
+
 use etiology_bayes_rank::GoodnessModels;
 use etiology_spectra::{Column, StateSpectrum};
-use etiology_table::nearest;
+use etiology_table::{fold, nearest};
 use itertools::Itertools;
 
 use super::summary::rival_groups;
 use crate::wording::list;
 
-/// Warnings for a user who applies `models` to `spectrum`: no component in common, variables that the
-/// spectrum lacks, and variables that the feedback cannot tell apart.
+/// Warnings for a user who applies `models` to `spectrum`: no component in common, one spelled in two
+/// ways, variables that the spectrum lacks, and variables that the feedback cannot tell apart.
 pub fn caveats(models: &GoodnessModels, spectrum: &StateSpectrum) -> Vec<String> {
     let modelled = spectrum
         .components()
@@ -42,6 +44,11 @@ pub fn caveats(models: &GoodnessModels, spectrum: &StateSpectrum) -> Vec<String>
         return vec![
             "no component of the input has feedback; check that the names are the same".to_owned(),
         ];
+    }
+    let spellings: HashMap<_, _> = models.iter().map(|(name, _)| (fold(name), name)).collect();
+    for (component, _) in spectrum.components().filter(|(name, _)| models.get(name).is_none()) {
+        let message = |twin| format!("there is no feedback; if it is {twin:?}, spell them alike");
+        found.extend(spellings.get(&fold(component)).map(|twin| (message(twin), component)));
     }
     found.sort();
     let alike = found.chunk_by(|a, b| a.0 == b.0);

@@ -61,8 +61,10 @@ impl<'a> GoodnessView<'a> {
         self.goodness = rows.iter().map(|row| row.3.goodness).collect();
         self.intervals = rows.iter().map(|row| [row.3.low, row.3.high]).collect();
         let cells = |&(_, component, row, estimate): &(u32, &str, usize, _)| {
-            let state =
-                states.activations(component).into_iter().flat_map(|ran| ran.states().row(row));
+            let given = states.activations(component).map(|ran| ran.states());
+            let past = self.source.feedback().feedback(component).map(|past| past.states());
+            let names = past.iter().flat_map(|past| past.columns()).map(|(name, _)| name).sorted();
+            let state = names.filter_map(|name| Some((name, given?.value(row, name))));
             let known = state.filter(|(_, value)| *value != Value::Missing);
             let state = known.map(|(name, value)| format!("{name} {}", text(value))).join(", ");
             let range = interval(estimate);

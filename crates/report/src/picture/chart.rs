@@ -32,7 +32,7 @@ struct Series {
 /// A chart with a legend. Series are drawn in the order added; an empty label is left out of the
 /// legend, and points that are not finite are left out of the chart.
 #[derive(Clone, Debug)]
-pub struct Chart {
+pub(crate) struct Chart {
     titles: (String, String),
     logarithmic: (bool, bool),
     series: Vec<Series>,
@@ -40,28 +40,38 @@ pub struct Chart {
 
 impl Chart {
     /// An empty chart with the titles of its axes.
-    pub fn new(x: &str, y: &str) -> Self {
+    pub(crate) fn new(x: &str, y: &str) -> Self {
         Self { titles: (x.into(), y.into()), logarithmic: (false, false), series: Vec::new() }
     }
 
     /// Makes each chosen axis logarithmic if its values are positive and span a factor of ten.
-    pub fn logarithmic(mut self, x: bool, y: bool) -> Self {
+    pub(crate) fn logarithmic(mut self, x: bool, y: bool) -> Self {
         self.logarithmic = (x, y);
         self
     }
 
     /// Adds a line through the points. In the tone for failures it is dashed.
-    pub fn line(self, label: &str, tone: Tone, points: impl IntoIterator<Item = Point>) -> Self {
+    pub(crate) fn line(
+        self,
+        label: &str,
+        tone: Tone,
+        points: impl IntoIterator<Item = Point>,
+    ) -> Self {
         self.add(label, tone, Drawing::Line, points)
     }
 
     /// Adds separate points.
-    pub fn points(self, label: &str, tone: Tone, points: impl IntoIterator<Item = Point>) -> Self {
+    pub(crate) fn points(
+        self,
+        label: &str,
+        tone: Tone,
+        points: impl IntoIterator<Item = Point>,
+    ) -> Self {
         self.add(label, tone, Drawing::Points, points)
     }
 
     /// Adds a shaded band through `(x, low, high)`. With `low` at zero it is an area.
-    pub fn band(
+    pub(crate) fn band(
         self,
         label: &str,
         tone: Tone,
@@ -73,17 +83,17 @@ impl Chart {
     }
 
     /// Adds a dashed horizontal line, such as a target.
-    pub fn level(self, label: &str, tone: Tone, y: f64) -> Self {
+    pub(crate) fn level(self, label: &str, tone: Tone, y: f64) -> Self {
         self.add(label, tone, Drawing::Level, [(0.0, y)])
     }
 
     /// Labels the horizontal axis with these texts in place of round numbers.
-    pub fn x_labels(self, labels: impl IntoIterator<Item = (f64, String)>) -> Self {
+    pub(crate) fn x_labels(self, labels: impl IntoIterator<Item = (f64, String)>) -> Self {
         self.add("", Tone::Faint, Drawing::Ticks(labels.into_iter().collect()), [])
     }
 
     /// The picture.
-    pub fn draw(&self) -> Picture {
+    pub(crate) fn draw(&self) -> Picture {
         let mut canvas = Canvas::default();
         let top = self.legend(&mut canvas) + ROW;
         let bottom = top + PLOT_HEIGHT;

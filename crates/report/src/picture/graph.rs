@@ -18,7 +18,7 @@ const MOST_EDGES: usize = 400;
 
 /// What is drawn where an edge meets a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
+pub(crate) enum Mark {
     /// Nothing.
     Tail,
     /// An arrowhead.
@@ -29,7 +29,7 @@ pub enum Mark {
 
 /// A node's outline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Shape {
+pub(crate) enum Shape {
     /// Square corners, for options.
     Square,
     /// Round ends, for events and services.
@@ -41,39 +41,39 @@ pub enum Shape {
 
 /// A node of a [`Graph`].
 #[derive(Clone, Debug, Default)]
-pub struct Node {
+pub(crate) struct Node {
     /// Written on it.
-    pub label: String,
+    pub(crate) label: String,
     /// Shown after the label when the pointer rests on it.
-    pub tip: String,
+    pub(crate) tip: String,
     /// Its outline.
-    pub shape: Shape,
+    pub(crate) shape: Shape,
     /// How strongly to shade it, from 0 to 1.
-    pub shade: f64,
+    pub(crate) shade: f64,
     /// It is drawn below every node of a lower tier.
-    pub tier: usize,
+    pub(crate) tier: usize,
 }
 
 /// An edge of a [`Graph`].
 #[derive(Clone, Debug)]
-pub struct Edge {
+pub(crate) struct Edge {
     /// Its two nodes, by position.
-    pub nodes: (usize, usize),
+    pub(crate) nodes: (usize, usize),
     /// The mark at each of them.
-    pub marks: (Mark, Mark),
+    pub(crate) marks: (Mark, Mark),
     /// From 0 to 1: thicker when higher, and dashed below one half.
-    pub strength: f64,
+    pub(crate) strength: f64,
     /// Written on it; keep it short, or empty.
-    pub label: String,
+    pub(crate) label: String,
     /// Shown when the pointer rests on it.
-    pub tip: String,
+    pub(crate) tip: String,
     /// Whether it stands out in colour and weight.
-    pub highlighted: bool,
+    pub(crate) highlighted: bool,
 }
 
 impl Edge {
     /// A plain arrow.
-    pub fn arrow(from: usize, to: usize) -> Self {
+    pub(crate) fn arrow(from: usize, to: usize) -> Self {
         Self {
             nodes: (from, to),
             marks: (Mark::Tail, Mark::Arrow),
@@ -87,16 +87,16 @@ impl Edge {
 
 /// A graph whose arrows run down the page. Resting the pointer on a node fades other nodes' edges.
 #[derive(Clone, Debug, Default)]
-pub struct Graph {
+pub(crate) struct Graph {
     /// The nodes.
-    pub nodes: Vec<Node>,
+    pub(crate) nodes: Vec<Node>,
     /// The edges. Loops, and edges to nodes that do not exist, are not drawn.
-    pub edges: Vec<Edge>,
+    pub(crate) edges: Vec<Edge>,
 }
 
 impl Graph {
     /// The picture.
-    pub fn draw(&self) -> Picture {
+    pub(crate) fn draw(&self) -> Picture {
         let exists = |(a, b): (usize, usize)| a != b && a.max(b) < self.nodes.len();
         let mut edges = self.edges.iter().filter(|edge| exists(edge.nodes)).collect_vec();
         let weight = |edge: &Edge| unit(edge.strength) + f64::from(edge.highlighted);

@@ -13,7 +13,7 @@ const LONGEST_LABEL: usize = 38;
 
 /// Estimates on one axis, against a reference value.
 #[derive(Clone, Debug)]
-pub struct Intervals {
+pub(crate) struct Intervals {
     title: String,
     reference: f64,
     rows: Vec<(String, Tone, [f64; 3])>,
@@ -21,18 +21,24 @@ pub struct Intervals {
 
 impl Intervals {
     /// No rows yet. A line is drawn at `reference`, such as zero for effects, unless it is NaN.
-    pub fn new(title: &str, reference: f64) -> Self {
+    pub(crate) fn new(title: &str, reference: f64) -> Self {
         Self { title: title.to_owned(), reference, rows: Vec::new() }
     }
 
     /// Adds an estimate and the ends of its interval.
-    pub fn row(mut self, label: &str, tone: Tone, value: f64, (low, high): (f64, f64)) -> Self {
+    pub(crate) fn row(
+        mut self,
+        label: &str,
+        tone: Tone,
+        value: f64,
+        (low, high): (f64, f64),
+    ) -> Self {
         self.rows.push((label.to_owned(), tone, [value, low, high]));
         self
     }
 
     /// The picture.
-    pub fn draw(&self) -> Picture {
+    pub(crate) fn draw(&self) -> Picture {
         let labels = self.rows.iter().map(|row| shortened(&row.0, LONGEST_LABEL)).collect_vec();
         let left = 16.0 + labels.iter().map(|label| width_of(label)).fold(0.0, f64::max);
         let bottom = ROW * self.rows.len() as f64 + 4.0;

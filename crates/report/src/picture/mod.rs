@@ -1,11 +1,4 @@
 //! Pictures from plain data, as SVG that follows the reader's light or dark theme.
-//!
-//! ```
-//! use etiology_report::picture::{Chart, Tone};
-//!
-//! let chart = Chart::new("age", "goodness").line("cache", Tone::Ink, [(0.0, 1.0), (9.0, 0.2)]);
-//! assert!(chart.draw().svg().starts_with("<svg"));
-//! ```
 
 mod axis;
 mod canvas;
@@ -15,10 +8,10 @@ mod intervals;
 mod layers;
 mod treemap;
 
-pub use chart::Chart;
-pub use graph::{Edge, Graph, Mark, Node, Shape};
-pub use intervals::Intervals;
-pub use treemap::{Tile, Treemap};
+pub(crate) use chart::Chart;
+pub(crate) use graph::{Edge, Graph, Mark, Node, Shape};
+pub(crate) use intervals::Intervals;
+pub(crate) use treemap::{Tile, Treemap};
 
 /// A finished picture.
 #[derive(Clone, Debug)]
@@ -33,7 +26,7 @@ impl Picture {
 
 /// What a series means, which sets both its colour and its shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tone {
+pub(crate) enum Tone {
     /// The main result: black or white, with diamonds.
     Ink,
     /// Passing or better: blue, with dots.

@@ -14,29 +14,29 @@ const SMALLEST: f64 = 36.0;
 
 /// A rectangle of a [`Treemap`], such as a file, with the parts inside it.
 #[derive(Clone, Debug, Default)]
-pub struct Tile {
+pub(crate) struct Tile {
     /// Written on it where there is room.
-    pub label: String,
+    pub(crate) label: String,
     /// Shown when the pointer rests on it.
-    pub tip: String,
+    pub(crate) tip: String,
     /// Its area, relative to its siblings'.
-    pub size: f64,
+    pub(crate) size: f64,
     /// How strongly to shade it, from 0 to 1.
-    pub shade: f64,
+    pub(crate) shade: f64,
     /// The tiles inside it.
-    pub parts: Vec<Tile>,
+    pub(crate) parts: Vec<Tile>,
 }
 
 /// Tiles whose areas show size and whose shades show suspicion.
 #[derive(Clone, Debug, Default)]
-pub struct Treemap {
+pub(crate) struct Treemap {
     /// The outermost tiles.
-    pub tiles: Vec<Tile>,
+    pub(crate) tiles: Vec<Tile>,
 }
 
 impl Treemap {
     /// The picture.
-    pub fn draw(&self) -> Picture {
+    pub(crate) fn draw(&self) -> Picture {
         let mut canvas = Canvas::default();
         draw_tiles(&mut canvas, &self.tiles, WHOLE);
         canvas.finish(WHOLE.width, WHOLE.height, "treemap")

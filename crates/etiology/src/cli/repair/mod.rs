@@ -3,19 +3,19 @@
 mod measuring;
 mod problem;
 
-use std::num::{NonZeroU8, NonZeroU16};
+use std::num::NonZeroU8;
 use std::path::{Path, PathBuf};
 
 use etiology_formats::{Hints, table, text};
 use etiology_repair::cadet::Cadet;
 use etiology_repair::{Auto, Error, Method, Session};
 use etiology_report::repair::{RepairView, SuggestionsView};
-use etiology_table::{Column, Roles, Table};
+use etiology_table::{Column, Roles, Table, position_of};
 use itertools::Itertools;
 
 use self::measuring::MeasuringArgs;
-use self::problem::ProblemArgs;
-pub(super) use self::problem::{hints_for, with_an_objective};
+use self::problem::{Given, ProblemArgs};
+pub(super) use self::problem::{by_name, hints_for, with_an_objective};
 use super::output::{Output, usage};
 
 const EXAMPLES: &str = "Examples:
@@ -32,8 +32,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "K")]
     paths: Option<NonZeroU8>,
     /// Name up to N configurations for you to measure
-    #[arg(long, value_name = "N", conflicts_with = "run")]
-    suggest: Option<NonZeroU16>,
+    #[arg(long, value_name = "N", conflicts_with = "run", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    suggest: Option<u16>,
     /// Write all measurements, or the suggestions, as CSV
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -67,21 +67,28 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         }
     };
     let roles = args.problem.roles()?;
-    let session = args.problem.session(&roles, method, args.measuring.run.is_some())?;
+    let (session, given) = args.problem.session(&roles, method, args.measuring.run.is_some())?;
     if let Some(count) = args.suggest {
-        return suggest(args, session, count.get().into());
+        return suggest(args, session, &given, count.into());
     }
     let mut measured = args.measuring.measure(session, &roles, args.problem.has_space_file())?;
     let averaged = matches!(args.method, MethodName::Cadet);
-    let view = measured.view().map(|view| args.output.emit(&view.averaged(averaged)));
+    let view = measured
+        .view()
+        .map(|view| args.output.emit(&view.averaged(averaged).warn(given.warnings.clone())));
     // The measurements are worth keeping even if they gave no diagnosis, or it could not be shown.
     if let Some(path) = &args.save {
-        save(path, &measured.session.evidence().table()?.0)?;
+        save(path, measured.session.evidence().table()?.0.into_columns(), &given)?;
     }
     measured.finish(view.flatten())
 }
 
-fn suggest(args: &Args, mut session: AnySession, count: usize) -> anyhow::Result<()> {
+fn suggest(
+    args: &Args,
+    mut session: AnySession,
+    given: &Given,
+    count: usize,
+) -> anyhow::Result<()> {
     if let Some(path) = args.save.as_deref().filter(|path| holds_results(path, &session)) {
         let fix = "add them to the samples and delete it, or save to another file";
         return Err(usage(format!(
@@ -93,13 +100,14 @@ fn suggest(args: &Args, mut session: AnySession, count: usize) -> anyhow::Result
     let (known, _) = session.evidence().table()?;
     let so_far = match session.diagnose() {
         Err(Error::NoFault) => None,
-        diagnosis => Some(RepairView::new(&diagnosis?)).filter(|_| known.rows() > 0),
+        diagnosis => Some(RepairView::new(&diagnosis?).warn(given.warnings.clone()))
+            .filter(|_| known.rows() > 0),
     };
     args.output.emit(&SuggestionsView::new(&asked, so_far))?;
     let Some(path) = &args.save else { return Ok(()) };
     let cells = |name| asked.iter().map(|asked| asked.get(name).cloned()).collect_vec();
     let columns = known.names().map(|name| Column::from_values(name, &cells(name)));
-    save(path, &Table::new(columns.collect())?)
+    save(path, columns.collect(), given)
 }
 
 /// Whether there is a file with more in it than suggestions that nobody has measured yet.
@@ -115,6 +123,10 @@ fn holds_results(path: &Path, session: &AnySession) -> bool {
         && !table::read(path, &as_written, &Hints::default()).is_ok_and(is_blank)
 }
 
-fn save(path: &Path, rows: &Table) -> anyhow::Result<()> {
-    Ok(text::write_atomically(path, |out| table::write(rows, out))?)
+/// Writes the columns in the order that the user's file has them in, and new ones last.
+fn save(path: &Path, mut columns: Vec<Column>, given: &Given) -> anyhow::Result<()> {
+    let place = |name: &str| position_of(name, given.header.iter().map(String::as_str));
+    columns.sort_by_cached_key(|column| place(column.name()).unwrap_or(usize::MAX));
+    let rows = Table::new(columns)?;
+    Ok(text::write_atomically(path, |out| table::write(&rows, out))?)
 }

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use etiology_collect::measure::read_space;
 use etiology_formats::{Hints, table};
-use etiology_repair::{Configuration, Method, Problem, Session, Space};
-use etiology_table::{Roles, Table, Value, position_of};
+use etiology_repair::{Method, Problem, Session, Space};
+use etiology_table::{Column, Roles, Table, Value, fold, position_of};
+use itertools::Itertools;
 
 use crate::cli::hints::HintArgs;
 use crate::cli::output::usage;
@@ -39,6 +40,14 @@ pub(super) struct ProblemArgs {
     hints: HintArgs,
 }
 
+/// What the files said besides the problem.
+#[derive(Default)]
+pub(super) struct Given {
+    /// The columns of the samples, or else of the candidates, in their order there.
+    pub(super) header: Vec<String>,
+    pub(super) warnings: Vec<String>,
+}
+
 fn target(text: &str) -> Result<(String, f64), &'static str> {
     let (name, value) = text.rsplit_once('=').ok_or("write it as COLUMN=VALUE")?;
     let value = value.trim().parse().ok().filter(|value: &f64| value.is_finite());
@@ -63,9 +72,24 @@ impl ProblemArgs {
         roles: &Roles,
         method: M,
         will_run: bool,
-    ) -> anyhow::Result<Session<M>> {
-        let (space, fault) = self.given_space(roles)?.unzip();
-        let samples = self.samples(roles, space.as_ref(), will_run)?;
+    ) -> anyhow::Result<(Session<M>, Given)> {
+        let mut given = Given::default();
+        let (mut space, fault) = self.space.as_deref().map(read_space).transpose()?.unzip();
+        let candidates = self.candidates.as_deref().map(|path| self.candidates(path, roles));
+        let candidates = candidates.transpose()?;
+        let hints = hints_for(&self.hints, space.as_ref());
+        let samples = self.samples(roles, hints, candidates.as_ref())?;
+        let first = samples.as_ref().or(candidates.as_ref());
+        given.header = first.iter().flat_map(|table| table.names()).map(String::from).collect();
+        if let Some((path, mut list)) = self.candidates.as_ref().zip(candidates) {
+            // A command may need a column that the samples lack.
+            if let Some(samples) = samples.as_ref().filter(|_| !will_run) {
+                list = without_remarks(list, samples, &mut given.warnings)?;
+            }
+            space = Some(Space::listed(&by_name(list)?).context(path.display().to_string())?);
+        }
+        let samples = by_name(samples.unwrap_or_default())?;
+        self.check_names(&samples, roles, space.as_ref(), will_run)?;
         let first_file = || self.files().next().unwrap_or(Path::new("")).display().to_string();
         let mut problem = match space {
             Some(space) => Problem::new(space, roles.clone()).samples(samples),
@@ -78,14 +102,11 @@ impl ProblemArgs {
         };
         problem = self.target.iter().fold(problem, |p, (name, value)| p.target(name, *value));
         problem = self.freeze.iter().fold(problem, Problem::freeze);
-        Session::new(problem, method).with_context(first_file)
+        Ok((Session::new(problem, method).with_context(first_file)?, given))
     }
 
-    fn given_space(&self, roles: &Roles) -> anyhow::Result<Option<(Space, Option<Configuration>)>> {
-        let Some(path) = &self.candidates else {
-            return Ok(self.space.as_deref().map(read_space).transpose()?);
-        };
-        // A table of measurements can serve as candidates: its other columns are passed over.
+    /// A table of measurements can serve as candidates: its other columns are passed over.
+    fn candidates(&self, path: &Path, roles: &Roles) -> anyhow::Result<Table> {
         let mut columns = table::read(path, roles, &self.hints.hints())?.into_columns();
         let objectives = roles.objectives.iter().map(|(name, _)| name);
         let others = roles.events.iter().chain(&roles.ignore).chain(objectives);
@@ -93,18 +114,30 @@ impl ProblemArgs {
             [] => position_of(column.name(), others.clone().map(String::as_str)).is_err(),
             options => position_of(column.name(), options.iter().map(String::as_str)).is_ok(),
         });
-        let space = Space::listed(&Table::new(columns)?);
-        Ok(Some((space.with_context(|| path.display().to_string())?, None)))
+        Ok(Table::new(columns)?)
     }
 
+    /// The candidates settle that a column of 1, 2 and `auto` is meant as it is.
     fn samples(
         &self,
         roles: &Roles,
+        mut hints: Hints,
+        candidates: Option<&Table>,
+    ) -> anyhow::Result<Option<Table>> {
+        let has_words = |c: &&Column| c.levels().iter().any(|text| is_word(&text.as_str().into()));
+        let worded = candidates.iter().flat_map(|list| list.columns()).filter(has_words);
+        hints.categorical.extend(worded.map(|column| column.name().to_owned()));
+        Ok(self.samples.as_deref().map(|path| table::read(path, roles, &hints)).transpose()?)
+    }
+
+    fn check_names(
+        &self,
+        samples: &Table,
+        roles: &Roles,
         space: Option<&Space>,
         will_run: bool,
-    ) -> anyhow::Result<Table> {
-        let Some(path) = &self.samples else { return Ok(Table::default()) };
-        let samples = table::read(path, roles, &hints_for(&self.hints, space))?;
+    ) -> anyhow::Result<()> {
+        let Some(path) = &self.samples else { return Ok(()) };
         for name in space.iter().flat_map(|space| space.options()) {
             samples.position(name).with_context(|| match &self.candidates {
                 Some(list) => format!(
@@ -120,8 +153,46 @@ impl ProblemArgs {
         for name in spoken_of(roles).chain(ignored).filter(|_| !will_run) {
             samples.position(name).with_context(|| path.display().to_string())?;
         }
-        Ok(samples)
+        Ok(())
     }
+}
+
+/// The columns in the order of their names. The methods draw random numbers column by column, so
+/// a file's own order would act as another seed.
+pub(in crate::cli) fn by_name(table: Table) -> anyhow::Result<Table> {
+    let mut columns = table.into_columns();
+    columns.sort_by_cached_key(|column| fold(column.name()));
+    Ok(Table::new(columns)?)
+}
+
+/// Leaves out the columns that the samples lack, if the others tell all the candidates apart. They
+/// are then no choice of their own.
+fn without_remarks(
+    list: Table,
+    samples: &Table,
+    warnings: &mut Vec<String>,
+) -> anyhow::Result<Table> {
+    let (options, others): (Vec<_>, Vec<_>) =
+        list.columns().iter().partition(|column| samples.position(column.name()).is_ok());
+    let distinct_rows = |columns: &[&Column]| {
+        let row = |row: usize| columns.iter().map(|c| c.values()[row].to_bits()).collect_vec();
+        (0..list.rows()).map(row).unique().count()
+    };
+    if others.is_empty()
+        || options.is_empty()
+        || distinct_rows(&options) < distinct_rows(&list.columns().iter().collect_vec())
+    {
+        return Ok(list);
+    }
+    warnings.extend(others.iter().map(|column| {
+        let name = column.name();
+        format!("the candidates' column {name:?} is not in the samples, and is left out")
+    }));
+    Ok(Table::new(options.into_iter().cloned().collect())?)
+}
+
+fn is_word(value: &Value) -> bool {
+    value.as_number().is_none() && value.as_bool().is_none()
 }
 
 /// The events, and the columns that background knowledge names.
@@ -133,7 +204,6 @@ pub(super) fn spoken_of(roles: &Roles) -> impl Iterator<Item = &String> {
 /// The space settles that a column of 1, 2 and `auto` is meant as it is.
 pub(in crate::cli) fn hints_for(flags: &HintArgs, space: Option<&Space>) -> Hints {
     let mut hints = flags.hints();
-    let is_word = |value: &Value| value.as_number().is_none() && value.as_bool().is_none();
     if let Some(space) = space {
         let worded = space.options().iter().filter(|name| space.values(name).iter().any(is_word));
         hints.categorical.extend(worded.cloned());

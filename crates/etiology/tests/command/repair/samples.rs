@@ -144,3 +144,47 @@ fn a_page_without_a_change_recommends_nothing() {
     assert!(page.contains("Trade-offs") && page.contains("nothing: the fault"));
     assert!(!page.contains("recommended") && !page.contains("All options"));
 }
+
+#[test]
+fn the_order_of_the_columns_changes_no_answer_and_is_kept_in_what_is_saved() {
+    let folder = server(0);
+    let reversed = |line: &str| line.rsplit(',').join(",") + "\n";
+    folder.write("r.csv", &folder.read("t.csv").lines().map(reversed).collect::<String>());
+    for command in ["repair", "what-if --set cache=256 --json"] {
+        let [own, other] =
+            ["t", "r"].map(|name| folder.text(&format!("{command} {name}.csv {ROLES}")));
+        assert_eq!(own, other);
+    }
+    folder.text(&format!("repair r.csv {ROLES} --suggest 2 --save next.csv"));
+    assert!(folder.read("next.csv").starts_with("latency,misses,fsync,cache,mode,threads\n"));
+}
+
+#[test]
+fn a_column_that_only_the_candidates_have_is_left_out_unless_it_is_a_choice() {
+    let folder = table("a,y", (0..12).map(|row| format!("{},{}", row % 2, 9 - row % 2 * 5)));
+    let command = "repair t.csv --minimize y --candidates c.csv";
+    folder.write("c.csv", "a,remark\n0,old\n1,new\n");
+    let answer = folder.json(command);
+    assert_eq!(answer["repair"]["configuration"], serde_json::json!({"a": 1}));
+    assert!(warns(&answer, "is not in the samples"));
+    folder.write("c.csv", "a,mode\n0,old\n1,old\n1,new\n");
+    folder.run(command, &[]).assert_fails(1, "lacks a column");
+}
+
+#[test]
+fn among_sixty_options_the_idle_ones_are_left_alone() {
+    let mut needless = 0;
+    for seed in 0..4 {
+        let row = |row: usize| {
+            let level = |option: usize| 1 << (2.0 * noise(row, 100 * seed + option) + 2.0) as u32;
+            let time = 100.0 / f64::from(level(0)) + 4.0 * f64::from(level(1));
+            format!("{},{}", (0..60).map(level).join(","), time * (1.0 + 0.05 * noise(row, 99)))
+        };
+        let header = (0..60).map(|option| format!("o{option},")).join("") + "y";
+        let answer = table(&header, (0..80).map(row)).json("repair t.csv --minimize y");
+        assert_eq!(answer["repair"]["configuration"]["o0"], 8);
+        let changes = options(&answer["repair"]["changes"]);
+        needless += changes.iter().filter(|name| !["o0", "o1"].contains(name)).count();
+    }
+    assert!(needless <= 2, "{needless}");
+}
