@@ -43,9 +43,14 @@ pub fn ln_add_exp(a: f64, b: f64) -> f64 {
 /// assert_eq!(etiology_numeric::ln_sum_exp(&[]), f64::NEG_INFINITY);
 /// ```
 pub fn ln_sum_exp(values: &[f64]) -> f64 {
-    let largest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let shift = if largest.is_finite() { largest } else { 0.0 };
+    let shift = shift(values);
     shift + pulp::Arch::new().dispatch(SumExp { values, shift }).ln()
+}
+
+/// The largest value, if it is finite.
+fn shift(values: &[f64]) -> f64 {
+    let largest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    if largest.is_finite() { largest } else { 0.0 }
 }
 
 /// Turns logarithms of weights into shares that sum to one, and returns the logarithm of the
@@ -57,12 +62,15 @@ pub fn ln_sum_exp(values: &[f64]) -> f64 {
 /// assert!((weights[1] - 0.75).abs() < 1e-12);
 /// ```
 pub fn softmax_in_place(ln_weights: &mut [f64]) -> f64 {
-    let ln_total = ln_sum_exp(ln_weights);
-    if ln_total > f64::NEG_INFINITY {
-        ln_weights.iter_mut().for_each(|weight| *weight -= ln_total);
-    }
+    // Beside a huge logarithm, that of the sum would be lost in rounding, so it is divided out.
+    let shift = shift(ln_weights);
+    ln_weights.iter_mut().for_each(|weight| *weight -= shift);
     exp_in_place(ln_weights);
-    ln_total
+    let total: f64 = ln_weights.iter().sum();
+    if total > 0.0 {
+        ln_weights.iter_mut().for_each(|weight| *weight /= total);
+    }
+    shift + total.ln()
 }
 
 #[cfg(test)]
@@ -85,6 +93,13 @@ mod tests {
             let x = -(10f64.powf(exponent));
             prop_assert!((ln_1m_exp(ln_1m_exp(x)) / x - 1.0).abs() < 1e-12);
         }
+    }
+
+    #[test]
+    fn equal_weights_share_equally_however_small() {
+        let mut weights = [-1e300; 4];
+        softmax_in_place(&mut weights);
+        assert_eq!(weights, [0.25; 4]);
     }
 
     #[test]
