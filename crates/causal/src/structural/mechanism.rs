@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use etiology_table::{Column, Kind, Table};
+use etiology_table::{Column, Kind, Table, fold};
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -77,7 +77,8 @@ impl<'a> Fitter<'a> {
         let point = |&row: &usize| inputs.iter().map(|column| column.values()[row]).collect_vec();
         let points = self.rows.iter().map(point).collect_vec();
         let fit = |values: Vec<f64>| {
-            let sampler = Sampler::new(axes.clone(), self.seed.wrapping_add(variable as u64));
+            let sampler =
+                Sampler::new(axes.clone(), seed_for(self.seed, &self.table.columns()[variable]));
             let rows = points.iter().map(Vec::as_slice).zip(values);
             let sampler = if self.sparse { sampler.sparse() } else { sampler };
             sampler.most_points(self.points).fit(rows)
@@ -184,4 +185,10 @@ impl Mechanism {
         let mean = || self.processes[0].medians(0, &point).iter().sum::<f64>() / LANES as f64;
         (self.kind == Kind::Numeric).then(mean)
     }
+}
+
+/// A column's own seed. It goes by the name, so that other columns may come, go and move.
+pub(super) fn seed_for(seed: u64, column: &Column) -> u64 {
+    let name = fold(column.name());
+    name.bytes().fold(seed, |seed, byte| (seed ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }

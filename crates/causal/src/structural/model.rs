@@ -6,7 +6,7 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::mechanism::{Fitter, Mechanism};
+use super::mechanism::{Fitter, Mechanism, seed_for};
 use super::process::LANES;
 use super::{Counterfactual, Error, mediation, order, screening};
 use crate::{Admg, Knowledge};
@@ -146,7 +146,7 @@ impl StructuralModel {
         {
             let moved = |m: &&Mechanism| m.parents.iter().any(|&parent| draws[parent].is_some());
             let Some(mechanism) = mechanism.as_ref().filter(moved) else { continue };
-            let deviations = deviations(self.seed.wrapping_add(*variable as u64));
+            let deviations = deviations(seed_for(self.seed, &self.table.columns()[*variable]));
             let round = |(round, deviations): (usize, &[f64; LANES])| {
                 let value_of = |parent: usize| {
                     draws[parent].as_ref().map_or([factual[parent]; LANES], |d: &Vec<_>| d[round])

@@ -42,7 +42,7 @@ impl Axis {
         // Saturating, as 1 / threads is: the first steps matter most.
         let saturating = |knee: f64| by_rank(&|t| t / (t + knee / last));
         let by_value = |bend: &dyn Fn(f64) -> f64| knots.iter().map(|&v| bend(v)).collect();
-        let logarithm = if knots[0] > 0.0 { by_value(&f64::ln) } else { saturating(last / 4.0) };
+        let logarithm = if knots[0] > 0.0 { by_value(&libm::log) } else { saturating(last / 4.0) };
         let mut layouts = vec![
             by_value(&|value| value / 2.0),
             by_rank(&|t| t),

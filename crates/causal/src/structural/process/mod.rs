@@ -4,6 +4,9 @@
 //! strongly inputs interact, how much noise there is, and on what scale the response is measured.
 //! They are drawn from the posterior by [`LANES`] Markov chains that run in one vector register.
 //!
+//! A factorisation magnifies the last bit of its input until the chains take another course. What
+//! goes into one therefore uses `libm`, whose last bit, unlike the system's, is the same everywhere.
+//!
 //! ```
 //! use etiology_causal::structural::process::{Axis, Sampler};
 //! use etiology_table::Kind;

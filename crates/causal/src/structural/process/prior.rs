@@ -76,7 +76,7 @@ impl Relevance {
         if self.idle {
             1e-14
         } else {
-            (2.3 * self.strength - 0.6 * self.strength.min(0.0).powi(2)).exp()
+            libm::exp(2.3 * self.strength - 0.6 * self.strength.min(0.0).powi(2))
         }
     }
 
@@ -156,7 +156,7 @@ impl Variogram {
         crowding: f64,
     ) -> Self {
         let latent = |which: usize, centre: f64, spread: f64| {
-            Lanes::each(|lane| (centre + spread * chains[lane].latents[which]).exp())
+            Lanes::each(|lane| libm::exp(centre + spread * chains[lane].latents[which]))
         };
         let variance = |which| {
             let variance = latent(which, 3.0 * crowding - 5.5, 2.5);

@@ -28,8 +28,8 @@ impl Warp {
         let bent = |centre: f64, width: f64| {
             let width = width.max(range * 1e-12).max(f64::MIN_POSITIVE);
             let stretch = |y: &f64| 1.0 + ((y - centre) / width).powi(2);
-            let logs = values.chunks(8).map(|part| part.iter().map(stretch).product::<f64>().ln());
-            let scale = (0.5 * logs.sum::<f64>() / values.len() as f64).exp() * (width / range);
+            let logs = values.chunks(8).map(|part| libm::log(part.iter().map(stretch).product()));
+            let scale = libm::exp(0.5 * logs.sum::<f64>() / values.len() as f64) * (width / range);
             if scale.is_normal() { Self { centre, width, scale, linear: false } } else { identity }
         };
         // A warp narrower than the gap to the nearest value would be rewarded for ties alone.
@@ -59,7 +59,7 @@ impl Warp {
     }
 
     pub(super) fn invert(&self, warped: f64) -> f64 {
-        let offset = if self.linear { warped } else { (warped / self.scale).sinh() };
+        let offset = if self.linear { warped } else { libm::sinh(warped / self.scale) };
         (self.centre + self.width * offset).clamp(f64::MIN, f64::MAX)
     }
 }
@@ -67,7 +67,7 @@ impl Warp {
 /// Several times quicker than the standard one, which also keeps the last digits near zero.
 fn asinh(x: f64) -> f64 {
     let size = x.abs().min(1e150);
-    (size + (1.0 + size * size).sqrt()).ln().copysign(x)
+    libm::log(size + (1.0 + size * size).sqrt()).copysign(x)
 }
 
 #[cfg(test)]
