@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::attributes::{Attribute, Attributes};
 use super::sites::Site;
 use super::spans::{Kind, Record, Spans, Window};
-use super::tree::Arranger;
+use super::tree::{Arranger, split_reuses};
 
 /// A span in its tree. Its descendants follow it directly.
 #[derive(Clone, Debug)]
@@ -81,16 +81,23 @@ impl Forest {
                 let record = &records[member as usize];
                 Record { operation: renumbered[record.operation as usize], ..record.clone() }
             }));
-            let first = forest.nodes.len();
-            forest.plant(&mut arranger, &mut own);
-            forest.traces.push(Trace { id, nodes: first..forest.nodes.len(), window });
+            for mut later in split_reuses(&mut own) {
+                forest.plant(&mut arranger, &mut later, id.clone(), window);
+            }
+            forest.plant(&mut arranger, &mut own, id, window);
         }
         drop((records, members));
         forest.assign_sites();
         forest
     }
 
-    fn plant(&mut self, arranger: &mut Arranger, records: &mut Vec<Record>) {
+    fn plant(
+        &mut self,
+        arranger: &mut Arranger,
+        records: &mut Vec<Record>,
+        id: Range<usize>,
+        window: Window,
+    ) {
         let first = self.nodes.len();
         for place in arranger.arrange(records) {
             let (record, index) = (&records[place.record], self.nodes.len());
@@ -119,6 +126,7 @@ impl Forest {
             let parent = &mut self.nodes[parent as usize];
             parent.after = parent.after.max(after);
         }
+        self.traces.push(Trace { id, nodes: first..self.nodes.len(), window });
     }
 
     pub(super) fn trace_id(&self, trace: usize) -> &str {

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
+
 use super::spans::{Kind, Record};
 
 /// A span's place in its trace.
@@ -13,6 +15,25 @@ pub(super) struct Place {
     pub(super) parent: Option<usize>,
     /// Whether its own parent is missing, so that `parent` is a guess.
     pub(super) orphan: bool,
+}
+
+/// Takes out the later traces that bear this one's id, as when two recordings both count from 1.
+/// They show by a root whose id recurs after it has ended.
+pub(super) fn split_reuses(records: &mut Vec<Record>) -> Vec<Vec<Record>> {
+    let roots = records.iter().filter(|record| !record.has_parent || record.parent == 0);
+    if roots.clone().nth(1).is_none() {
+        return Vec::new();
+    }
+    let roots = roots.sorted_unstable_by_key(|root| (root.id, root.start)).tuple_windows();
+    let gaps = roots.filter_map(|(a, b)| {
+        let end = a.start + a.duration;
+        let is_reuse = a.id == b.id && a.kind == b.kind && end < b.start;
+        is_reuse.then(|| end.midpoint(b.start))
+    });
+    let cuts = gaps.sorted_unstable().collect_vec();
+    records.sort_by_key(|record| record.start);
+    let mut split = |cut: &i64| records.split_off(records.partition_point(|r| r.start <= *cut));
+    cuts.iter().rev().map(&mut split).filter(|later| !later.is_empty()).collect()
 }
 
 /// Arranges traces, one after another, in buffers that it reuses.

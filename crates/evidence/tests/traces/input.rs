@@ -246,3 +246,17 @@ proptest! {
         prop_assert!(analysis.diagnoses.iter().map(|d| d.probability).sum::<f64>() < 1.0 + 1e-9);
     }
 }
+
+#[test]
+fn recordings_that_reuse_their_ids_stay_apart() {
+    let mut spans = Spans::new();
+    for (start, error) in [(0, false), (1_000, true), (2_000, false)] {
+        for (id, parent, service) in [("1", None, "web"), ("2", Some("1"), "db")] {
+            let process = spans.process(service, &[]).unwrap();
+            let span = Span::new("7", id, process, "x", start, 10);
+            spans.push(Window::Incident, &Span { parent, error, ..span }).unwrap();
+        }
+    }
+    let analysis = spans.analyse(&Options::new()).unwrap();
+    assert_eq!((analysis.traces, analysis.failing, &*analysis.services[0].name), (3, 1, "db"));
+}
