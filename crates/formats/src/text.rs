@@ -116,7 +116,7 @@ pub fn plain_name(path: &Path) -> String {
 }
 
 /// Writes a file so that readers see either the old content or all of the new. It is packed if
-/// its name ends in `.gz`.
+/// its name ends in `.gz`, and its folder is made if need be.
 pub fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -140,6 +140,7 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     }
     let target = if old.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
     let folder = target.parent().unwrap_or(&target);
+    std::fs::create_dir_all(folder)?;
     let draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;

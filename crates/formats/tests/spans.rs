@@ -245,3 +245,13 @@ fn a_null_is_no_error_and_a_bad_status_is_told_what_would_do() {
     assert!(with("status", "timeout").unwrap_err().to_string().ends_with("write ok or error"));
     assert!(with("status_code", "14").unwrap_err().to_string().ends_with("an HTTP status"));
 }
+
+#[test]
+fn a_table_may_mark_its_errors_by_http_status_or_by_success() {
+    for (column, good, bad) in [("HTTP Status", "404", "500"), ("success", "True", "False")] {
+        let header = format!("trace_id,span_id,parent_id,service,start_ms,duration_ms,{column}");
+        let rows = format!("{header}\na,1,,web,0,5,{good}\nb,1,,db,0,5,{bad}\n");
+        let analysis = load("a.csv", rows).unwrap();
+        assert_eq!((analysis.failing, &*analysis.services[0].name), (1, "db"));
+    }
+}

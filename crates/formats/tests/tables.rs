@@ -45,6 +45,7 @@ fn saved_forms_give_the_clean_table() {
         format!("Monday's runs,,\n,,\n{rows}"),
         format!("Exported,2027-01-02\nHost,tx2\n{rows}"),
         format!("setting,,result\n{rows}"),
+        rows.replace("off,", "mode,pages,time\noff,"),
         format!("```csv\n{rows}```\n"),
         "mode;pages;time\nwal;1.200;0,5\noff;30;1.234,25\nwal;7;-3\n".to_owned(),
         "mode,pages,time\nwal,\"1,200\",0.5\noff,30,\"1,234.25\"\nwal,7,−3\n".to_owned(),
@@ -187,4 +188,28 @@ fn a_file_past_its_limit_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(17 << 20).unwrap();
     assert!(roles::read(file.path()).unwrap_err().to_string().contains("more than 16 MiB"));
+}
+
+#[test]
+fn rows_saved_like_a_file_can_be_appended_to_it() {
+    let old = ";time;note;mode;pages\n0;2,5;x;off;3\n";
+    let new = with_file(old, |like| {
+        let path = like.with_file_name("new.csv");
+        table::save_like(&path, &clean(), like, &Hints::default()).unwrap();
+        std::fs::read_to_string(path).unwrap()
+    });
+    let joined = read(format!("{old}{}", new.split_once('\n').unwrap().1)).unwrap();
+    assert_eq!(joined.column("time").unwrap().values(), [2.5, 0.5, 1234.25, -3.0]);
+    assert_eq!(joined.column("pages").unwrap().values(), [3.0, 1200.0, 30.0, 7.0]);
+}
+
+#[test]
+fn the_number_of_a_row_is_no_state() {
+    let variables = |ids: [u8; 3]| {
+        let rows: String = ids.iter().map(|id| format!("{id},a,pass,{id}\n")).collect();
+        let text = format!("ID,component,outcome,age\n{rows}");
+        let all = with_file(text, |path| states::read_feedback(path, &Hints::default())).unwrap();
+        all.feedback("a").unwrap().states().columns().count()
+    };
+    assert_eq!([variables([1, 2, 3]), variables([1, 2, 1])], [1, 2]);
 }

@@ -147,6 +147,8 @@ pub enum Warning {
     Identifier(String),
     /// This many samples are outside the space.
     RowsOutsideSpace(usize),
+    /// These samples, counted from 0, record failed runs.
+    FailedSamples(Vec<usize>),
     /// This many runs failed.
     FailedRuns(usize),
     /// The fault has no successful measurement.
@@ -190,6 +192,13 @@ impl fmt::Display for Warning {
             Self::RowsOutsideSpace(count) => {
                 write!(f, "samples outside the space, learned from but not recommended: {count}")
             }
+            Self::FailedSamples(rows) => write!(
+                f,
+                "samples taken for failed runs, by their status or an objective of 0 or -1: {}, \
+                 the first in data row {}",
+                rows.len(),
+                rows.first().map_or(0, |row| row + 1),
+            ),
             Self::FailedRuns(count) => write!(f, "runs that failed: {count}"),
             Self::FaultNotMeasured => {
                 f.write_str("the faulty configuration has no measurement, so the gain is unknown")

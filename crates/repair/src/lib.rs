@@ -5,6 +5,7 @@ pub mod cadet;
 mod diagnosis;
 mod error;
 mod evidence;
+mod failures;
 mod method;
 mod problem;
 mod session;

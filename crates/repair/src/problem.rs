@@ -2,7 +2,7 @@ use etiology_causal::identifies_rows;
 use etiology_table::{Direction, Role, Roles, Table};
 use itertools::Itertools;
 
-use crate::{Configuration, Error, Space, Warning};
+use crate::{Configuration, Error, Space, Warning, failures};
 
 /// What to repair: the measurements at hand, the space, the fault and what counts as fixed.
 #[derive(Clone, Debug)]
@@ -48,6 +48,8 @@ impl Problem {
     /// Unless the options are named, a column that numbers or names the rows is left out, provided
     /// that another option varies.
     pub fn from_samples(samples: Table, mut roles: Roles) -> Result<Self, Error> {
+        let status = failures::status(&samples, &roles).map(|(column, _)| column.name().to_owned());
+        roles.ignore.extend(status.clone());
         let columns = samples.columns().iter().zip(roles.assign(&samples)?);
         let assumed = columns.filter(|(_, role)| *role == Role::Option && roles.options.is_empty());
         let (labels, others): (Vec<_>, Vec<_>) =
@@ -58,10 +60,15 @@ impl Problem {
             warnings.extend(labels.iter().map(|column| Warning::Identifier(column.name().into())));
         }
         let space = Space::seen(&samples, &roles)?;
+        // It is no option, but it is still to be read.
+        roles.ignore.retain(|name| Some(name) != status.as_ref());
         Ok(Self { samples, warnings, ..Self::new(space, roles) })
     }
 
     /// Earlier measurements. Rows outside the space are learned from and never recommended.
+    ///
+    /// So are failed runs: those with another `status`, `outcome` or `result` than ok, with an
+    /// `exit_code` other than 0, or with −1 or a time of 0 in place of an objective.
     pub fn samples(self, samples: Table) -> Self {
         Self { samples, ..self }
     }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::problem::worst;
 use crate::space::limit_options;
-use crate::{Error, Estimate, Warning};
+use crate::{Error, Estimate, Warning, failures};
 
 /// Says what a recorded run would have given under other values. A simulator can be one.
 pub trait CounterfactualModel {
@@ -80,6 +80,8 @@ pub fn what_if(
     changes: &[(&str, Value)],
     seed: u64,
 ) -> Result<WhatIf, Error> {
+    let failed = failures::failed_rows(samples, roles);
+    let (samples, roles) = &without_failures(samples, roles, &failed)?;
     let row = resolve(samples, roles, row)?;
     limit_options(roles.assign(samples)?.iter().filter(|role| **role == Role::Option).count())?;
     let set = changes.iter().map(|(name, _)| *name).collect_vec();
@@ -99,7 +101,26 @@ pub fn what_if(
             answer.warnings.push(Warning::Unexplained(name.clone()));
         }
     }
+    answer.warnings.extend((!failed.is_empty()).then_some(Warning::FailedSamples(failed)));
     Ok(answer)
+}
+
+/// The samples with nothing measured in the `failed` rows, and the roles with their status ignored.
+fn without_failures(
+    samples: &Table,
+    roles: &Roles,
+    failed: &[usize],
+) -> Result<(Table, Roles), Error> {
+    let status = failures::status(samples, roles).map(|(column, _)| column.name());
+    let roles = roles.clone().ignore(status);
+    let mut rows = (0..samples.rows()).collect_vec();
+    failed.iter().for_each(|&row| rows[row] = usize::MAX);
+    let kept = |(column, role): (&Column, Role)| match role {
+        Role::Option => column.clone(),
+        _ => column.select(&rows),
+    };
+    let columns = samples.columns().iter().zip(roles.assign(samples)?).map(kept);
+    Ok((Table::new(columns.collect())?, roles))
 }
 
 impl WhatIf {

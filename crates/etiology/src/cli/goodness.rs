@@ -6,6 +6,7 @@ use anyhow::{Context, bail};
 use etiology_bayes_rank::{GoodnessModels, GoodnessParams, Smoothing};
 use etiology_formats::{Hints, states};
 use etiology_report::goodness::GoodnessView;
+use etiology_report::wording::count;
 use etiology_spectra::FeedbackSpectrum;
 use itertools::Itertools;
 
@@ -61,12 +62,12 @@ pub(crate) struct ModelArgs {
 }
 
 impl ModelArgs {
-    /// The models, if any were named. With `paper_rule`, they follow the paper unless told otherwise.
+    /// The models, if any were named, and warnings. With `paper_rule`, they follow the paper unless told otherwise.
     pub(crate) fn load(
         &self,
         paper_rule: bool,
         hints: &Hints,
-    ) -> anyhow::Result<Option<GoodnessModels>> {
+    ) -> anyhow::Result<Option<(GoodnessModels, Vec<String>)>> {
         let inputs = self.feedback.iter().chain(&self.models).collect_vec();
         if inputs.is_empty() {
             if self.fit.bandwidth.is_some() || !self.fit.variables.is_empty() {
@@ -84,7 +85,7 @@ impl FitArgs {
         inputs: &[impl AsRef<Path>],
         paper_rule: bool,
         hints: &Hints,
-    ) -> anyhow::Result<GoodnessModels> {
+    ) -> anyhow::Result<(GoodnessModels, Vec<String>)> {
         let (stored, tables): (Vec<_>, Vec<_>) =
             distinct(inputs).map(AsRef::as_ref).partition(|path| states::holds_models(path));
         let mut models = match stored[..] {
@@ -92,9 +93,15 @@ impl FitArgs {
             [path] => states::load_models(path)?,
             _ => return Err(usage("give at most one file of saved models")),
         };
-        let mut feedback = FeedbackSpectrum::new();
+        let (mut feedback, mut warnings) = (FeedbackSpectrum::new(), Vec::new());
         for path in tables {
-            let more = states::read_feedback(path, hints)?;
+            let mut more = states::read_feedback(path, hints)?;
+            let repeats =
+                more.drop_repeats_of(models.feedback())? + more.drop_repeats_of(&feedback)?;
+            warnings.extend((repeats > 0).then(|| {
+                let (path, rows) = (path.display(), count(repeats, "row"));
+                format!("{path} repeats {rows} of earlier feedback, which count once")
+            }));
             feedback
                 .merge(&more)
                 .with_context(|| format!("{} does not fit the files before it", path.display()))?;
@@ -104,7 +111,7 @@ impl FitArgs {
             models = models.refit(params)?;
         }
         models.learn(&feedback).context("the feedback does not fit the saved models")?;
-        Ok(models)
+        Ok((models, warnings))
     }
 
     /// The saved options, with those of the command line in their place.
@@ -140,8 +147,8 @@ impl FitArgs {
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let hints = args.hints.hints();
     let lock = args.save.as_deref().map(states::lock_models).transpose()?;
-    let models = args.fit.models(&args.inputs, false, &hints)?;
-    let mut view = GoodnessView::new(&models);
+    let (models, warnings) = args.fit.models(&args.inputs, false, &hints)?;
+    let mut view = GoodnessView::new(&models).warn(warnings);
     if let Some(path) = &args.at {
         view = view.at(&states::read_states(path, &hints, &models)?);
     }

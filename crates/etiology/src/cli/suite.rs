@@ -44,6 +44,10 @@ pub(crate) struct SuiteArgs {
 }
 
 impl SuiteArgs {
+    pub(crate) fn is_wanted(&self) -> bool {
+        self.cargo || self.pytest
+    }
+
     /// Runs the tests, if a runner was chosen.
     pub(crate) fn run(&self) -> anyhow::Result<Option<Suite>> {
         let runner = match (self.cargo, self.pytest) {

@@ -1,6 +1,5 @@
 //! `etiology what-if`.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -13,7 +12,7 @@ use itertools::Itertools;
 
 use super::hints::HintArgs;
 use super::output::{Output, usage};
-use super::repair::{by_name, hints_for, with_an_objective};
+use super::repair::{by_name, data_row, hints_for, with_an_objective};
 use super::roles::RoleArgs;
 
 const EXAMPLES: &str = "Examples:
@@ -32,8 +31,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     hold: Vec<String>,
     /// The data row asked about, counted from 1 [default: the worst]
-    #[arg(long, value_name = "ROW")]
-    fault: Option<NonZeroUsize>,
+    #[arg(long, value_name = "ROW", value_parser = data_row)]
+    fault: Option<usize>,
     /// A space file, to say which columns are the options
     #[arg(long, value_name = "FILE")]
     space: Option<PathBuf>,
@@ -63,7 +62,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
 
 fn answer(args: &Args, samples: &Table, roles: &Roles) -> anyhow::Result<WhatIfView> {
     let mut changes: Vec<_> = args.set.iter().map(|(n, v)| change(samples, n, v)).try_collect()?;
-    let mut row = args.fault.map(|row| row.get() - 1);
+    let mut row = args.fault;
     if !args.hold.is_empty() {
         let problem = Problem::from_samples(samples.clone(), roles.clone())?;
         let problem = row.into_iter().fold(problem, Problem::fault_row);

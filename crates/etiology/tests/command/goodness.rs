@@ -42,9 +42,10 @@ fn saved_models_give_the_same_answers_and_take_more_feedback() {
     let variables = [0, 1, 2].map(|model| &fitted["models"][model]["variables"]);
     assert_eq!(json!(variables), json!([["invocations"], ["invocations"], ["zone"]]));
     assert_eq!(folder.json("goodness models.json --at states.csv"), fitted);
-    folder.write("more.csv", &folder.read("feedback.csv"));
-    let twice = folder.json("goodness feedback.csv more.csv");
-    assert_eq!(folder.json("goodness models.json feedback.csv --save models.json"), twice);
+    folder.write("more.csv", &folder.read("feedback.csv").replace(",age,", ",years,"));
+    let both = folder.json("goodness feedback.csv more.csv");
+    assert_ne!(both["models"], fitted["models"]);
+    assert_eq!(folder.json("goodness models.json more.csv --save models.json"), both);
 }
 
 #[test]
@@ -287,4 +288,23 @@ fn a_component_that_is_spelled_otherwise_in_the_feedback_is_pointed_out() {
     let folder = Folder::new().with("incident.csv", &incident.replace("cache", "Cache"));
     let ran = folder.run("locate incident.csv --feedback @wear/feedback.csv", &[]);
     assert!(ran.stderr.contains(r#"for Cache, there is no feedback; if it is "cache""#));
+}
+
+#[test]
+fn feedback_that_saved_models_already_hold_counts_once() {
+    let folder = Folder::new();
+    let once = folder.json("goodness @wear/feedback.csv --save new/m.json");
+    let twice = folder.json("goodness new/m.json @wear/feedback.csv");
+    assert_eq!(once["models"], twice["models"]);
+    assert!(twice["warnings"][0].as_str().unwrap().contains("repeats 150 rows"));
+}
+
+#[test]
+fn a_label_that_is_spelled_otherwise_in_the_feedback_is_pointed_out() {
+    let rows = "db,pass,West\ndb,fail,East\n".repeat(20);
+    let folder = Folder::new()
+        .with("f.csv", &format!("component,outcome,zone\n{rows}"))
+        .with("at.csv", "component,zone\ndb,east\n");
+    let ran = folder.run("goodness f.csv --at at.csv", &[]);
+    assert!(ran.stderr.contains(r#""east" is not in the feedback; if it is "East""#));
 }

@@ -52,9 +52,18 @@ impl Hints {
     }
 }
 
+/// How a file is written.
+pub(crate) struct Form {
+    pub(crate) separator: u8,
+    pub(crate) has_decimal_commas: bool,
+    /// None stands for row numbers.
+    pub(crate) columns: Vec<Option<String>>,
+}
+
 /// An open table, read one row at a time.
 pub(crate) struct Delimited {
     header: Header,
+    separator: u8,
     records: Records,
     record: StringRecord,
 }
@@ -88,7 +97,8 @@ impl Delimited {
         for _ in 0..=layout.header {
             records.read(path, &mut record)?;
         }
-        Ok(Self { header: Header::new(path, &record, hints, layout.decimal)?, records, record })
+        let header = Header::new(path, &record, hints, layout.decimal)?;
+        Ok(Self { header, separator: layout.separator, records, record })
     }
 
     /// The file.
@@ -99,6 +109,15 @@ impl Delimited {
     /// The columns' names, trimmed.
     pub(crate) fn names(&self) -> &[String] {
         &self.header.names
+    }
+
+    pub(crate) fn form(&self) -> Form {
+        let mut columns = vec![None; self.header.width];
+        for (&place, name) in self.header.places.iter().zip(self.names()) {
+            columns[place] = Some(name.clone());
+        }
+        let has_decimal_commas = self.header.hints.decimal == Some(DecimalMark::Comma);
+        Form { separator: self.separator, has_decimal_commas, columns }
     }
 
     /// The column with the first of these names that is present. Only letters and digits count,
@@ -132,7 +151,7 @@ impl Delimited {
     /// Reads all the rows left, as typed columns. There must be at least one.
     pub(crate) fn into_columns(self) -> Result<Vec<Column>, Error> {
         let mut columns: Vec<Cells> = (0..self.names().len()).map(|c| self.cells(c)).collect();
-        let Self { header, mut records, record: mut last } = self;
+        let Self { header, mut records, record: mut last, .. } = self;
         let size = BATCH_CELLS.div_ceil(columns.len());
         let (mut ready, mut next) = (Vec::new(), Vec::new());
         records.fill(&header, &mut ready, size)?;
@@ -155,6 +174,13 @@ impl Delimited {
 }
 
 impl Header {
+    /// Whether a row is the header again, as where two exports were joined.
+    fn recurs_in(&self, record: &StringRecord) -> bool {
+        let mut named = self.places.iter().zip(&self.names);
+        self.names.len() > 1
+            && named.all(|(&at, name)| record.get(at).map(layout::trimmed) == Some(name))
+    }
+
     fn new(
         path: &Path,
         record: &StringRecord,
@@ -210,7 +236,7 @@ impl Records {
     fn next(&mut self, header: &Header, record: &mut StringRecord) -> Result<bool, Error> {
         let width = header.width;
         while self.read(&header.path, record)? {
-            if layout::is_filler(record) {
+            if layout::is_filler(record) || header.recurs_in(record) {
                 continue;
             }
             let mut beyond = (width..record.len()).map(|cell| layout::trimmed(&record[cell]));

@@ -25,11 +25,13 @@ pub(super) fn reports_error(attributes: &[(&str, Value<'_>)]) -> bool {
         ("error" | "Error" | "ERROR", Value::Number(flag)) => flag == 1.0,
         ("otel.status_code", Value::Number(code)) => code == 2.0,
         ("otel.status_code", Value::Category(status)) => status.eq_ignore_ascii_case("error"),
-        ("http.status_code" | "http.response.status_code", status) => match status {
-            Value::Number(code) => code >= 500.0,
-            Value::Category(code) => code.len() == 3 && code.starts_with('5'),
-            Value::Missing => false,
-        },
+        ("http.status_code" | "http.response.status_code" | "http_status_code", status) => {
+            match status {
+                Value::Number(code) => code >= 500.0,
+                Value::Category(code) => code.len() == 3 && code.starts_with('5'),
+                Value::Missing => false,
+            }
+        }
         _ => false,
     })
 }

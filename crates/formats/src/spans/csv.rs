@@ -16,12 +16,14 @@ const PARENT: &[&str] = &["parent_id", "parent_span_id", "parent", "parent_span"
 const SERVICE: &[&str] = &["service", "service_name"];
 const POD: &[&str] = &["pod", "pod_name", "k8s.pod.name"];
 const OPERATION: &[&str] = &["operation", "operation_name", "span_name", "name"];
+const HTTP: &[&str] = &["http_status", "http_code", "response_code", "response_status"];
 const START: &[&str] = &["start", "start_time", "timestamp"];
 const END: &[&str] = &["end", "end_time"];
 /// How databases and data frames write that a cell has no value.
 const NULL: [&str; 12] =
     ["", "null", "(null)", "none", "nil", "<nil>", "nan", "na", "<na>", "n/a", "-", "\\N"];
-const NO_ERROR: [&str; 8] = ["false", "0", "no", "f", "n", "ok", "success", "no error"];
+const NO: [&str; 5] = ["false", "0", "no", "f", "n"];
+const NO_ERROR: [&str; 3] = ["ok", "success", "no error"];
 
 fn is_among(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| text.eq_ignore_ascii_case(word))
@@ -55,6 +57,7 @@ struct Columns {
     /// Whether the status is known to be a code, so that 1 is OTLP's "ok".
     coded: bool,
     error: Option<usize>,
+    success: Option<usize>,
     kind: Option<usize>,
     attributes: Vec<(usize, String)>,
 }
@@ -81,12 +84,16 @@ impl Columns {
             (None, None) => return Err(lacks("end_time or duration_ms; add one")),
         };
         let code = table.find(&["status_code", "otel.status_code"]);
-        let status = code.or_else(|| table.find(&["status", "outcome"]));
+        let status =
+            code.or_else(|| table.find(&["status", "outcome"])).or_else(|| table.find(HTTP));
         let error = table.find(&["error", "is_error", "has_error", "failed"]);
+        let success = table.find(&["success", "is_success", "succeeded", "ok"]);
         let (operation, kind) = (table.find(OPERATION), table.find(&["kind", "span_kind"]));
         let clocks = [Some(start), end, duration].map(|clock| clock.map(|clock| clock.column));
         let mut known = vec![trace, span, parent, service];
-        known.extend([pod, operation, status, error, kind].into_iter().chain(clocks).flatten());
+        known.extend(
+            [pod, operation, status, error, success, kind].into_iter().chain(clocks).flatten(),
+        );
         let others = table.names().iter().cloned().enumerate();
         let attributes = others.filter(|(column, _)| !known.contains(column)).collect();
         let coded = code.is_some();
@@ -102,6 +109,7 @@ impl Columns {
             status,
             coded,
             error,
+            success,
             kind,
             attributes,
         })
@@ -112,7 +120,9 @@ impl Columns {
         let filled =
             |column: Option<usize>| column.filter(|&column| !is_among(row.text(column), &NULL));
         // Anything else is true, or the error's message.
-        let flag = filled(self.error).map(|column| !is_among(whole(row.text(column)), &NO_ERROR));
+        let says_no = |column| is_among(whole(row.text(column)), &NO);
+        let flag = filled(self.error).map(|c| !(says_no(c) || is_among(row.text(c), &NO_ERROR)));
+        let flag = flag.max(filled(self.success).map(says_no));
         let Some(column) = filled(self.status).filter(|_| flag != Some(true)) else {
             return Ok(flag);
         };

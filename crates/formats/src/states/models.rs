@@ -37,7 +37,8 @@ pub fn lock_models(path: &Path) -> Result<File, Error> {
     // Saving replaces the file, and a lock on it would go with it.
     let lock = || {
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = File::open(path.parent().unwrap_or(&path))?;
+        let folder = path.parent().unwrap_or(&path);
+        let folder = std::fs::create_dir_all(folder).and_then(|()| File::open(folder))?;
         folder.lock().map(|()| folder)
     };
     lock().map_err(|error| Error::io(path, error))

@@ -1,7 +1,7 @@
 //! What the three kinds of file share: a component and its state in each row.
 
 use etiology_spectra::{StateError, States, Value};
-use etiology_table::{Column, Kind};
+use etiology_table::{Column, Kind, fold};
 
 use crate::Error;
 use crate::delimited::{Delimited, Row};
@@ -39,8 +39,9 @@ pub(super) fn read<T, Target>(
         return Err(Error::malformed(file.path(), "has a header but no data rows"));
     }
 
-    let columns: Vec<Column> =
+    let mut columns: Vec<Column> =
         cells.into_iter().map(|cells| cells.finish()).collect::<Result<_, _>>()?;
+    columns.retain(|column| !numbers_the_rows(column));
     let names: Vec<String> = columns.iter().map(|column| column.name().to_lowercase()).collect();
     let (components, mut state) = (components.finish()?, Vec::new());
     for (row, key) in rows.into_iter().enumerate() {
@@ -52,6 +53,13 @@ pub(super) fn read<T, Target>(
             .map_err(|error| Error::malformed(file.path(), error))?;
     }
     Ok(())
+}
+
+/// An age or a count may also rise by one a row, so the name must say so too.
+fn numbers_the_rows(column: &Column) -> bool {
+    const NAMES: [&str; 8] = ["id", "index", "idx", "row", "row_id", "level_0", "no", "#"];
+    let rows = column.values().len();
+    NAMES.contains(&&*fold(column.name())) && rows > 2 && column.distinct().len() == rows
 }
 
 fn value(column: &Column, row: usize) -> Value<'_> {

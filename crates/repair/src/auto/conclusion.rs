@@ -5,6 +5,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
 use super::attribution::{Gain, core, effects, influences, on_any_scale, thawed};
+use super::one_at_a_time::{Screening, screen};
 use super::pruning::{self, prune};
 use super::search::Search;
 use super::surrogate::{Effort, Learner, Surrogate, spread};
@@ -23,9 +24,17 @@ pub(super) fn diagnose(evidence: &Evidence, seed: u64) -> Result<Diagnosis, Erro
         return Diagnosis::new(evidence);
     };
     let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
-    let structured = |k: &usize| surrogate.costs[*k].beats_noise();
+    let structured = |k: &usize| surrogate.beats_noise(*k);
     let structured = (0..evidence.objectives.len()).filter(structured).collect_vec();
     noise::discount_luck(&mut standings, &surrogate);
+    if let Some(screening) = screen(evidence)
+        && let Some(repairs) = screening.repairs(&standings, &evidence.space)
+    {
+        let mut diagnosis = combine(&screening, repairs, &surrogate, standings);
+        diagnosis.influential = influences(&surrogate, &structured, rng);
+        explanation::explain(&mut diagnosis, evidence, seed)?;
+        return Ok(diagnosis);
+    }
 
     let predicted =
         if structured.is_empty() { vec![] } else { predict(&surrogate, &standings, rng) };
@@ -73,6 +82,33 @@ pub(super) fn diagnose(evidence: &Evidence, seed: u64) -> Result<Diagnosis, Erro
     }
     explanation::explain(&mut diagnosis, evidence, seed)?;
     Ok(diagnosis)
+}
+
+/// Chooses among the `repairs` that samples of one change a run suggest. Each change is a cause.
+fn combine(
+    screening: &Screening,
+    repairs: Vec<Entry>,
+    surrogate: &Surrogate,
+    mut standings: Standings,
+) -> Diagnosis {
+    let (evidence, measured) = (surrogate.evidence, standings.clone());
+    standings.entries.retain(|entry| entry.changes == 0);
+    standings.entries.extend(repairs);
+    let runs = standings.entries.iter_mut().filter(|entry| entry.measurements > 0);
+    runs.for_each(|entry| noise::widen(entry, surrogate));
+    let chosen = standings.smallest();
+    let mut diagnosis = Diagnosis::from_standings(evidence, &standings, chosen);
+    diagnosis.by_changes.retain(|repair| !repair.changes.is_empty());
+    let effects =
+        chosen.map(|entry| screening.effects(&measured, &entry.point)).unwrap_or_default();
+    let (objective, mut parts) = (&evidence.objectives[0].name, vec![0.0; standings.fault.len()]);
+    for (option, effect) in effects {
+        parts[option] = effect.value;
+        let (option, objective) = (evidence.space.options()[option].clone(), objective.clone());
+        diagnosis.causes.push(Cause { option, objective, effect });
+    }
+    share_out(&mut diagnosis, evidence.space.options(), &parts);
+    diagnosis
 }
 
 /// The unmeasured configurations that the model favours, by number of changes.
@@ -167,7 +203,11 @@ fn attribute(
     }
     let causes = causes.into_iter().sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, cause)| cause);
     diagnosis.causes = causes.unique_by(|cause| cause.option.clone()).collect();
+    share_out(diagnosis, options, &parts);
+}
 
+/// Gives each change its share of the options' `parts` in the gain, and puts the greatest first.
+fn share_out(diagnosis: &mut Diagnosis, options: &[String], parts: &[f64]) {
     let total: f64 = parts.iter().map(|part| part.max(0.0)).sum();
     let changes = &mut diagnosis.repair.changes;
     for change in changes.iter_mut().filter(|_| total > 0.0 && total.is_finite()) {

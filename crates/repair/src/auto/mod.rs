@@ -5,6 +5,7 @@ mod attribution;
 mod conclusion;
 mod explanation;
 mod noise;
+mod one_at_a_time;
 mod plan;
 mod pruning;
 mod search;

@@ -121,7 +121,7 @@ pub(super) fn clear_gain(
             |b: &Belief| b.unwarp(b.warp(before.value) + errors * SQRT_2 * b.noise) - after.value;
         Estimate::from_draws(&beliefs.iter().map(gain).collect_vec()).map_or(0.0, |gain| gain.value)
     };
-    (surrogate.costs[objective].beats_noise() && shifted(-CLEAR) > 0.0).then(|| Estimate {
+    (surrogate.beats_noise(objective) && shifted(-CLEAR) > 0.0).then(|| Estimate {
         value: gain,
         low: shifted(-NINETY).min(gain),
         high: shifted(NINETY).max(gain),

@@ -7,6 +7,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
+use super::one_at_a_time::{Screening, screen};
 use crate::space::Point;
 use crate::{Estimate, Evidence};
 
@@ -42,6 +43,8 @@ pub(super) struct Surrogate<'a> {
     /// The chance that the failures so far have nothing to do with the options.
     pub(super) accident: f64,
     options: Vec<usize>,
+    /// The objectives that are known, without the model, to depend on the options.
+    moved: Vec<usize>,
     /// The confounders as they were in the fault, which is where every question is asked.
     context: Vec<f64>,
 }
@@ -85,7 +88,10 @@ impl Learner {
         assumed: &[(Point, Vec<f64>)],
         effort: Effort,
     ) -> Option<Surrogate<'a>> {
-        let (options, confounders) = (varying(evidence), evidence.confounders());
+        let (mut options, confounders) = (varying(evidence), evidence.confounders());
+        let screening = matches!(effort, Effort::Thorough).then(|| screen(evidence));
+        let Screening { idle, moved, .. } = screening.flatten().unwrap_or_default();
+        options.retain(|option| !idle.contains(option));
         if self.samplers.is_empty()
             || (&options, confounders.len()) != (&self.options, self.confounders)
         {
@@ -103,6 +109,7 @@ impl Learner {
             failure: None,
             accident: 0.5f64.powf(failures as f64),
             options,
+            moved,
             context: context_of_fault,
         };
 
@@ -208,6 +215,11 @@ impl Surrogate<'_> {
 
     pub(super) fn options(&self) -> &[usize] {
         &self.options
+    }
+
+    /// Whether the options explain an objective better than chance would have them.
+    pub(super) fn beats_noise(&self, objective: usize) -> bool {
+        self.costs[objective].beats_noise() || self.moved.contains(&objective)
     }
 
     /// All the space's options if they are no more than `count`, and otherwise those that matter most.

@@ -6,7 +6,8 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use self::event::{Event, events};
-use self::samples::{Sample, complete_rows, find_row, objectives};
+use self::samples::{Sample, complete_rows, configuration_in, find_row, objectives};
+use crate::failures::failed_rows;
 use crate::problem::{Start, worst};
 use crate::space::Point;
 use crate::{Configuration, Error, Objective, Outcome, Problem, Run, Space, Warning};
@@ -58,7 +59,17 @@ impl Evidence {
     pub(crate) fn new(problem: Problem) -> Result<Self, Error> {
         let Problem { samples, roles, mut space, fault, targets, frozen, mut warnings } = problem;
         let objectives = objectives(&roles, &samples, &space, &targets)?;
-        let usable = complete_rows(&samples, &space, &objectives)?;
+        let mut spoken_for = roles.clone();
+        spoken_for.options.extend_from_slice(space.options());
+        let failed = failed_rows(&samples, &spoken_for);
+        let mut usable = complete_rows(&samples, &space, &objectives)?;
+        usable.retain(|row| failed.binary_search(&row.sample).is_err());
+        let fault = match fault {
+            Start::Row(row) if failed.contains(&row) => {
+                configuration_in(&samples, &space, row).map_or(fault, Start::Configuration)
+            }
+            fault => fault,
+        };
         let fault_row = match &fault {
             Start::Worst => worst(&usable.iter().map(|row| &row.costs[..]).collect_vec()),
             Start::Row(row) => Some(find_row(*row, &usable, &samples, &space, &objectives)?),
@@ -79,7 +90,7 @@ impl Evidence {
         for &option in &frozen {
             space.freeze(option, fault.as_ref().ok_or(Error::NoFault)?);
         }
-        let skipped = samples.rows() - usable.len();
+        let skipped = samples.rows() - usable.len() - failed.len();
         warnings.extend((skipped > 0).then_some(Warning::IncompleteRows(skipped)));
         let mut evidence = Self {
             events: events(&samples, &roles, &space, &usable),
@@ -111,6 +122,12 @@ impl Evidence {
             };
             outside += usize::from(!inside);
         }
+        for &row in &failed {
+            if let Some(configuration) = configuration_in(&samples, &evidence.space, row) {
+                evidence.add(configuration.values(), None);
+            }
+        }
+        evidence.warnings.extend((!failed.is_empty()).then_some(Warning::FailedSamples(failed)));
         evidence.warnings.extend((outside > 0).then_some(Warning::RowsOutsideSpace(outside)));
         Ok(evidence)
     }

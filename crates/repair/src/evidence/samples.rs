@@ -3,7 +3,7 @@
 use etiology_table::{Column, Role, Roles, Table, Value, position_of};
 use itertools::Itertools;
 
-use crate::{Error, Objective, Space};
+use crate::{Configuration, Error, Objective, Space};
 
 pub(super) struct Sample {
     pub(super) sample: usize,
@@ -65,6 +65,17 @@ pub(super) fn complete_rows(
         Some(Sample { sample, values, costs: costs.collect::<Option<_>>()? })
     };
     Ok((0..samples.rows()).filter_map(complete).collect())
+}
+
+/// The options in a row of the samples, unless it lacks one.
+pub(super) fn configuration_in(
+    samples: &Table,
+    space: &Space,
+    row: usize,
+) -> Option<Configuration> {
+    let cells =
+        space.options().iter().map(|name| Some((&**name, samples.column(name).ok()?.get(row)?)));
+    space.configuration(cells.collect::<Option<Vec<_>>>()?).ok()
 }
 
 /// Where a row of the samples is among the complete ones.

@@ -32,6 +32,12 @@ pub fn caveats(models: &GoodnessModels, spectrum: &StateSpectrum) -> Vec<String>
                 component,
             ));
         }
+        let past = models.feedback().feedback(component).map(|past| past.states());
+        for variable in model.variables() {
+            let [known, given] = [past, Some(states)].map(|of| of?.column(variable));
+            let message = known.zip(given).and_then(|(known, given)| misspelled(given, known));
+            found.extend(message.map(|message| (message, component)));
+        }
         for group in rival_groups(model) {
             let message = format!(
                 "the feedback cannot tell {} apart, so goodness follows each in part",
@@ -57,6 +63,18 @@ pub fn caveats(models: &GoodnessModels, spectrum: &StateSpectrum) -> Vec<String>
             format!("for {}, {}", list(&same.iter().map(|one| one.1).collect_vec(), 3), same[0].0)
         })
         .collect()
+}
+
+/// A warning about the first label of `given` that `known` has only in another spelling.
+fn misspelled(given: &Column, known: &Column) -> Option<String> {
+    let (Column::Categorical(given), Column::Categorical(known)) = (given, known) else {
+        return None;
+    };
+    let spellings = known.labels().into_group_map_by(|label| fold(label));
+    given.labels().find_map(|label| {
+        let twin = spellings.get(&fold(label)).filter(|twins| !twins.contains(&label))?[0];
+        Some(format!("{label:?} is not in the feedback; if it is {twin:?}, spell them alike"))
+    })
 }
 
 /// Warnings for the variables whose labels hardly recur, such as times and ids.

@@ -44,6 +44,12 @@ impl<'a> GoodnessView<'a> {
         }
     }
 
+    /// Adds warnings.
+    pub fn warn(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
+        self.warnings.extend(warnings);
+        self
+    }
+
     /// Adds the goodness of each activation in `states` that has a model, in the order of the transactions.
     pub fn at(mut self, states: &StateSpectrum) -> Self {
         let mut rows = Vec::new();

@@ -6,6 +6,7 @@
 
 mod error;
 mod feedback;
+mod repeats;
 mod spectrum;
 mod states;
 #[cfg(feature = "serde")]

@@ -33,7 +33,7 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// Files or folders of one run: GZoltar, coverage.py, LCOV, TCM, MHS2, traces or state spectra
-    #[arg(value_name = "INPUT", required_unless_present = "runner", conflicts_with = "runner")]
+    #[arg(value_name = "INPUT", required_unless_present = "runner")]
     inputs: Vec<PathBuf>,
     /// How to rank
     #[arg(long, value_enum, default_value_t = MethodName::Bayes)]
@@ -86,7 +86,13 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     if args.changes.any_given() && method != Method::Bayes {
         return Err(usage("--since and --diff are priors, which only --method bayes takes"));
     }
-    let models = args.models.load(method == Method::Barinel, &args.input.hints())?;
+    if let Some(path) = args.inputs.first().filter(|_| args.suite.is_wanted()) {
+        let path = path.display();
+        return Err(usage(format!("a test runner takes no INPUT; to pass it on, write -- {path}")));
+    }
+    let (models, repeats) =
+        args.models.load(method == Method::Barinel, &args.input.hints())?.unzip();
+    let repeats = repeats.unwrap_or_default();
     if models.is_some() && matches!(method, Method::Similarity(_)) {
         return Err(usage("--feedback and --models need --method bayes or barinel"));
     }
@@ -119,7 +125,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
             if let Some(models) = &models {
                 models.align(&mut states).with_context(|| args.inputs[0].display().to_string())?;
             }
-            args.rank_states(&states, models, Vec::new(), &sources)
+            args.rank_states(&states, models, repeats, &sources)
         }
         (Input::Traces(mut analysis), models) if method == Method::Bayes => {
             if args.sarif.is_some() {
@@ -129,7 +135,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
                 let (states, mut warnings) = states_of(&analysis, &models)?;
                 warnings.extend(caveats(&models, &states));
                 *analysis = analysis.with_models(|service| models.support(service, &states));
-                analysis.warnings.extend(warnings);
+                analysis.warnings.extend([warnings, repeats].concat());
             }
             let view = ServicesView::new(&analysis, args.top());
             args.output.emit(&view)?;
@@ -145,7 +151,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
             args.rank_states(
                 &states,
                 Some(models),
-                [analysis.warnings, warnings].concat(),
+                [analysis.warnings, warnings, repeats].concat(),
                 &sources,
             )
         }

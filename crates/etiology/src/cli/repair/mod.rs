@@ -10,12 +10,12 @@ use etiology_formats::{Hints, table, text};
 use etiology_repair::cadet::Cadet;
 use etiology_repair::{Auto, Error, Method, Session};
 use etiology_report::repair::{RepairView, SuggestionsView};
-use etiology_table::{Column, Roles, Table, position_of};
+use etiology_table::{Column, Roles, Table};
 use itertools::Itertools;
 
 use self::measuring::MeasuringArgs;
-use self::problem::{Given, ProblemArgs};
-pub(super) use self::problem::{by_name, hints_for, with_an_objective};
+use self::problem::ProblemArgs;
+pub(super) use self::problem::{by_name, data_row, hints_for, with_an_objective};
 use super::output::{Output, usage};
 
 const EXAMPLES: &str = "Examples:
@@ -67,18 +67,18 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         }
     };
     let roles = args.problem.roles()?;
-    let (session, given) = args.problem.session(&roles, method, args.measuring.run.is_some())?;
+    let (session, warnings) = args.problem.session(&roles, method, args.measuring.run.is_some())?;
     if let Some(count) = args.suggest {
-        return suggest(args, session, &given, count.into());
+        return suggest(args, session, warnings, count.into());
     }
     let mut measured = args.measuring.measure(session, &roles, args.problem.has_space_file())?;
     let averaged = matches!(args.method, MethodName::Cadet);
-    let view = measured
-        .view()
-        .map(|view| args.output.emit(&view.averaged(averaged).warn(given.warnings.clone())));
+    let view =
+        measured.view().map(|view| args.output.emit(&view.averaged(averaged).warn(warnings)));
     // The measurements are worth keeping even if they gave no diagnosis, or it could not be shown.
     if let Some(path) = &args.save {
-        save(path, measured.session.evidence().table()?.0.into_columns(), &given)?;
+        let (rows, _) = measured.session.evidence().table()?;
+        text::write_atomically(path, |out| table::write(&rows, out))?;
     }
     measured.finish(view.flatten())
 }
@@ -86,7 +86,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
 fn suggest(
     args: &Args,
     mut session: AnySession,
-    given: &Given,
+    warnings: Vec<String>,
     count: usize,
 ) -> anyhow::Result<()> {
     if let Some(path) = args.save.as_deref().filter(|path| holds_results(path, &session)) {
@@ -100,14 +100,13 @@ fn suggest(
     let (known, _) = session.evidence().table()?;
     let so_far = match session.diagnose() {
         Err(Error::NoFault) => None,
-        diagnosis => Some(RepairView::new(&diagnosis?).warn(given.warnings.clone()))
-            .filter(|_| known.rows() > 0),
+        diagnosis => Some(RepairView::new(&diagnosis?).warn(warnings)).filter(|_| known.rows() > 0),
     };
     args.output.emit(&SuggestionsView::new(&asked, so_far))?;
     let Some(path) = &args.save else { return Ok(()) };
     let cells = |name| asked.iter().map(|asked| asked.get(name).cloned()).collect_vec();
     let columns = known.names().map(|name| Column::from_values(name, &cells(name)));
-    save(path, columns.collect(), given)
+    args.problem.save_for_samples(path, &Table::new(columns.collect())?)
 }
 
 /// Whether there is a file with more in it than suggestions that nobody has measured yet.
@@ -121,12 +120,4 @@ fn holds_results(path: &Path, session: &AnySession) -> bool {
     as_written.categorical = session.evidence().space().options().to_vec();
     path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
         && !table::read(path, &as_written, &Hints::default()).is_ok_and(is_blank)
-}
-
-/// Writes the columns in the order that the user's file has them in, and new ones last.
-fn save(path: &Path, mut columns: Vec<Column>, given: &Given) -> anyhow::Result<()> {
-    let place = |name: &str| position_of(name, given.header.iter().map(String::as_str));
-    columns.sort_by_cached_key(|column| place(column.name()).unwrap_or(usize::MAX));
-    let rows = Table::new(columns)?;
-    Ok(text::write_atomically(path, |out| table::write(&rows, out))?)
 }

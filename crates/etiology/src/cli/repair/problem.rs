@@ -1,11 +1,10 @@
 //! The flags that say what is to be repaired.
 
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use etiology_collect::measure::read_space;
-use etiology_formats::{Hints, table};
+use etiology_formats::{Hints, table, text};
 use etiology_repair::{Method, Problem, Session, Space};
 use etiology_table::{Column, Roles, Table, Value, fold, position_of};
 use itertools::Itertools;
@@ -20,8 +19,8 @@ pub(super) struct ProblemArgs {
     #[arg(value_name = "SAMPLES", required_unless_present_any = ["candidates", "space"])]
     samples: Option<PathBuf>,
     /// The faulty data row, counted from 1 [default: the space's fault, or the worst row]
-    #[arg(long, value_name = "ROW", requires = "samples")]
-    fault: Option<NonZeroUsize>,
+    #[arg(long, value_name = "ROW", requires = "samples", value_parser = data_row)]
+    fault: Option<usize>,
     /// Every allowed configuration, as CSV
     #[arg(long, value_name = "FILE", conflicts_with = "space")]
     candidates: Option<PathBuf>,
@@ -40,12 +39,10 @@ pub(super) struct ProblemArgs {
     hints: HintArgs,
 }
 
-/// What the files said besides the problem.
-#[derive(Default)]
-pub(super) struct Given {
-    /// The columns of the samples, or else of the candidates, in their order there.
-    pub(super) header: Vec<String>,
-    pub(super) warnings: Vec<String>,
+/// A row as users count it, from 1, as its index.
+pub(in crate::cli) fn data_row(text: &str) -> Result<usize, &'static str> {
+    let index = text.parse().ok().and_then(|row: usize| row.checked_sub(1));
+    index.ok_or("data rows are counted from 1")
 }
 
 fn target(text: &str) -> Result<(String, f64), &'static str> {
@@ -67,24 +64,32 @@ impl ProblemArgs {
         with_an_objective(self.roles.roles()?)
     }
 
+    /// Saves rows to be measured, in a form that can be appended to the samples.
+    pub(super) fn save_for_samples(&self, path: &Path, rows: &Table) -> anyhow::Result<()> {
+        // A pipe cannot be read a second time.
+        match self.samples.as_ref().or(self.candidates.as_ref()).filter(|like| like.is_file()) {
+            Some(like) => Ok(table::save_like(path, rows, like, &self.hints.hints())?),
+            None => Ok(text::write_atomically(path, |out| table::write(rows, out))?),
+        }
+    }
+
+    /// The session, and warnings about its files.
     pub(super) fn session<M: Method>(
         &self,
         roles: &Roles,
         method: M,
         will_run: bool,
-    ) -> anyhow::Result<(Session<M>, Given)> {
-        let mut given = Given::default();
+    ) -> anyhow::Result<(Session<M>, Vec<String>)> {
+        let mut warnings = Vec::new();
         let (mut space, fault) = self.space.as_deref().map(read_space).transpose()?.unzip();
         let candidates = self.candidates.as_deref().map(|path| self.candidates(path, roles));
         let candidates = candidates.transpose()?;
         let hints = hints_for(&self.hints, space.as_ref());
         let samples = self.samples(roles, hints, candidates.as_ref())?;
-        let first = samples.as_ref().or(candidates.as_ref());
-        given.header = first.iter().flat_map(|table| table.names()).map(String::from).collect();
         if let Some((path, mut list)) = self.candidates.as_ref().zip(candidates) {
             // A command may need a column that the samples lack.
             if let Some(samples) = samples.as_ref().filter(|_| !will_run) {
-                list = without_remarks(list, samples, &mut given.warnings)?;
+                list = without_remarks(list, samples, &mut warnings)?;
             }
             space = Some(Space::listed(&by_name(list)?).context(path.display().to_string())?);
         }
@@ -96,13 +101,13 @@ impl ProblemArgs {
             None => Problem::from_samples(samples, roles.clone()).with_context(first_file)?,
         };
         problem = match (self.fault, fault.flatten()) {
-            (Some(row), _) => problem.fault_row(row.get() - 1),
+            (Some(row), _) => problem.fault_row(row),
             (None, Some(configuration)) => problem.fault(configuration),
             (None, None) => problem,
         };
         problem = self.target.iter().fold(problem, |p, (name, value)| p.target(name, *value));
         problem = self.freeze.iter().fold(problem, Problem::freeze);
-        Ok((Session::new(problem, method).with_context(first_file)?, given))
+        Ok((Session::new(problem, method).with_context(first_file)?, warnings))
     }
 
     /// A table of measurements can serve as candidates: its other columns are passed over.

@@ -188,3 +188,52 @@ fn among_sixty_options_the_idle_ones_are_left_alone() {
     }
     assert!(needless <= 2, "{needless}");
 }
+
+#[test]
+fn changing_one_option_a_run_shows_the_few_that_matter() {
+    for (count, gains) in [(6, [200.0, 0.0]), (12, [200.0, 120.0]), (30, [200.0, 0.0])] {
+        let row = |on: usize| {
+            let lost = |k: usize| if on == k + 1 { 0.0 } else { gains[k] };
+            let time = (100.0 + lost(0) + lost(1)) * (1.0 + 0.02 * noise(on, count));
+            format!("{},{time}", (1..=count).map(|option| u8::from(option == on)).join(","))
+        };
+        let header = (1..=count).map(|option| format!("o{option},")).join("") + "y";
+        let folder = table(&header, (0..=count).map(row));
+        let truth = &["o1", "o2"][..1 + usize::from(gains[1] > 0.0)];
+        for fault in ["", "--fault 1"] {
+            let answer = folder.json(&format!("repair t.csv --minimize y {fault}"));
+            assert_eq!(options(&answer["causes"]), truth, "{answer}");
+            assert_eq!(options(&answer["repair"]["changes"]), truth, "{answer}");
+            assert!((70.0..180.0).contains(&repaired(&answer, "y")), "{answer}");
+        }
+    }
+}
+
+#[test]
+fn a_failed_sample_is_not_taken_for_a_quick_one() {
+    for (column, good, bad, time) in [
+        ("status", "OK", "out of memory", 0.4),
+        ("exit_code", "0", "137", 0.4),
+        ("site", "x", "x", 0.0),
+        ("site", "x", "x", -1.0),
+    ] {
+        let rows = iproduct!([1, 2, 4, 8], [1, 2, 4], 0..2).enumerate().map(|(row, (a, b, _))| {
+            let real = 50.0 + 400.0 / f64::from(a * b) + noise(row, 0);
+            let (time, mark) = if a * b == 32 { (time, bad) } else { (real, good) };
+            format!("{a},{b},{time},{mark}")
+        });
+        let folder = table(&format!("a,b,latency,{column}"), rows);
+        let answer = folder.json("repair t.csv --minimize latency");
+        assert!((repaired(&answer, "latency") - 75.0).abs() < 3.0, "{answer}");
+        assert!(warns(&answer, "failed runs"));
+        let answer = folder.json("what-if t.csv --minimize latency --set a=8 b=2");
+        assert!((interval(&answer)[1] - 75.0).abs() < 10.0, "{answer}");
+    }
+}
+
+#[test]
+fn a_count_that_falls_to_zero_is_a_repair() {
+    let row = |row: usize| format!("{},{}", row % 8, if row % 8 == 7 { 0 } else { 50 + row % 3 });
+    let answer = table("a,errors", (0..24).map(row)).json("repair t.csv --minimize errors");
+    assert_eq!(answer["repair"]["configuration"]["a"], 7);
+}
