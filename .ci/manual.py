@@ -34,7 +34,6 @@ def check(page: Path) -> bool:
     others = [block for block in blocks if block not in with_cargo]
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT / "docs", Path(folder, "docs"))
-        Path(folder, "target").mkdir()
         good = succeeds("".join(with_cargo), ROOT) and succeeds("".join(others), Path(folder))
     links = "".join(f", broken link {link}" for link in broken)
     print(f"{page.relative_to(ROOT)}: {len(blocks)} blocks {'ran' if good else 'FAILED'}{links}")

@@ -37,11 +37,12 @@ def absolute(path: str) -> Path:
     return Path(path).resolve()
 
 
-def once(command: Command, folder: Path | None = None) -> Timing:
+def once(command: Command, folder: Path | None = None, quiet: bool = False) -> Timing:
+    """Runs a command. If `quiet`, all that it prints is dropped."""
+    out, errors = (subprocess.DEVNULL, subprocess.DEVNULL) if quiet else (subprocess.PIPE, None)
     start = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as child:
-        assert child.stdout is not None
-        output = child.stdout.read()
+    with subprocess.Popen(command, cwd=folder, stdout=out, stderr=errors) as child:
+        output = child.stdout.read() if child.stdout else b""
         _, status, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
