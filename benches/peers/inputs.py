@@ -129,7 +129,7 @@ def states(activations: int, components: int, variables: int) -> None:
 
 
 def trace(rng: random.Random, spans: int, services: int, broken: bool) -> list[Call]:
-    """A random tree of calls in sequence. If `broken`, service 3 is slow, and fails now and then."""
+    """A random tree of calls. If `broken`, service 3 is slow, and fails now and then."""
     calls: list[Call] = []
 
     def call(parent: int, service: int, start: int, size: int) -> int:

@@ -125,7 +125,12 @@ CASES: list[tuple[str, Callable[[], object], str, str | None]] = [
         "locate big.mhs2",
         "limit",
     ),
-    ("10¹⁰ cells of conflicts", partial(matching, 100_000), "hitting-sets edges.txt", "past the limit"),
+    (
+        "10¹⁰ cells of conflicts",
+        partial(matching, 100_000),
+        "hitting-sets edges.txt",
+        "past the limit",
+    ),
     ("2¹⁰⁰⁰ hitting sets", partial(matching, 1_000), "hitting-sets edges.txt --count", None),
     ("10,000 services", partial(spans, 100_000, 10_000, False), "locate spans.csv", None),
     ("10,001 services", partial(spans, 100_000, 10_001, False), "locate spans.csv", "10000"),
