@@ -128,7 +128,10 @@ pub(super) fn effects(
         let draws = members.flat_map(|(mean, deviation)| SLICES.map(|z| mean + z * deviation));
         (option, Estimate::from_draws(&draws.collect_vec()).unwrap_or(Estimate::exact(0.0)))
     };
-    changed.iter().map(effect).collect()
+    // Each effect costs time in proportion to the options, so of hundreds only the likeliest get one.
+    let relevant = (changed.len() > MOST_FOLLOWED).then(|| surrogate.most_relevant(MOST_FOLLOWED));
+    let wanted = |option: &&usize| relevant.as_ref().is_none_or(|few| few.contains(option));
+    changed.iter().filter(wanted).map(effect).collect()
 }
 
 /// An effect's interval, allowing for a model that may have settled on the wrong scale. Among few
