@@ -33,9 +33,26 @@ pub(crate) fn status<'t>(samples: &'t Table, roles: &Roles) -> Option<(&'t Colum
 /// The rows that failed, ascending: by their status, or by a stand-in for an objective.
 pub(crate) fn failed_rows(samples: &Table, roles: &Roles) -> Vec<usize> {
     let by_status = status(samples, roles).into_iter().flat_map(|(_, failed)| failed);
+    let mut by_status = by_status.positions(|failed| failed).collect_vec();
+    if are_merely_slow(&by_status, samples, roles) {
+        by_status.clear();
+    }
     let lowered = roles.objectives.iter().filter(|(_, to)| *to == Direction::Minimize);
     let by_value = lowered.filter_map(|(name, _)| samples.column(name).ok()).flat_map(stand_ins);
-    by_status.positions(|failed| failed).chain(by_value).sorted().dedup().collect()
+    by_status.into_iter().chain(by_value).sorted().dedup().collect()
+}
+
+/// Whether the `failed` rows are all worse than most others in some objective. Their status is then
+/// a verdict on what they measured, and the fault is among them.
+fn are_merely_slow(failed: &[usize], samples: &Table, roles: &Roles) -> bool {
+    roles.objectives.iter().any(|(name, direction)| {
+        let Ok(column) = samples.column(name) else { return false };
+        let cost = |row: usize| direction.sign() * column.values()[row];
+        let others = (0..samples.rows()).filter(|row| failed.binary_search(row).is_err());
+        let others = others.map(cost).filter(|cost| !cost.is_nan()).sorted_by(f64::total_cmp);
+        let usual = others.as_slice().get(others.len() / 2);
+        usual.is_some_and(|usual| failed.iter().all(|&row| cost(row) > *usual))
+    })
 }
 
 /// The few rows with −1, or a time of 0, where all the others are positive and well clear of it.

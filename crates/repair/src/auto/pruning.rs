@@ -48,7 +48,9 @@ pub(super) fn prune(surrogate: &Surrogate, standings: &Standings, repair: &Entry
             loss(&point, k).is_sure_of(distance(&point, &repair.point))
                 || Gain::between(surrogate, k, &point, &before).is_sure_or_above(NINETY * noise[k])
         };
-        if objectives.clone().any(matters) {
+        let has_failed = surrogate.evidence.trial(&point).is_some_and(|trial| trial.failures > 0);
+        let would_fail = has_failed || surrogate.success(&surrogate.inputs(&point)) < 0.5;
+        if would_fail || objectives.clone().any(matters) {
             point[option] = repair.point[option];
         } else if surrogate.evidence.space.admits(&point) {
             let known = standings.entry(&point).cloned();

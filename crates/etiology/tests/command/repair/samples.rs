@@ -226,6 +226,8 @@ fn a_failed_sample_is_not_taken_for_a_quick_one() {
         let answer = folder.json("repair t.csv --minimize latency");
         assert!((repaired(&answer, "latency") - 75.0).abs() < 3.0, "{answer}");
         assert!(warns(&answer, "failed runs"));
+        let answer = folder.json("repair t.csv --minimize latency --fault 24");
+        assert_eq!(options(&answer["repair"]["changes"]).len(), 1, "{answer}");
         let answer = folder.json("what-if t.csv --minimize latency --set a=8 b=2");
         assert!((interval(&answer)[1] - 75.0).abs() < 10.0, "{answer}");
     }
@@ -236,4 +238,15 @@ fn a_count_that_falls_to_zero_is_a_repair() {
     let row = |row: usize| format!("{},{}", row % 8, if row % 8 == 7 { 0 } else { 50 + row % 3 });
     let answer = table("a,errors", (0..24).map(row)).json("repair t.csv --minimize errors");
     assert_eq!(answer["repair"]["configuration"]["a"], 7);
+}
+
+#[test]
+fn runs_that_failed_by_being_slow_are_measurements() {
+    let row = |row: usize| match row % 3 {
+        0 => format!("0,{},fail", 90.0 + noise(row, 0)),
+        a => format!("{a},{},pass", 10.0 + noise(row, 0)),
+    };
+    let answer = table("a,y,outcome", (0..24).map(row)).json("repair t.csv --minimize y");
+    assert_eq!(options(&answer["causes"]), ["a"]);
+    assert!((answer["causes"][0]["effect"].as_f64().unwrap() - 80.0).abs() < 2.0);
 }
