@@ -1,7 +1,7 @@
 //! Reading and writing tables.
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use etiology_formats::{Hints, table, text};
+use etiology_formats::{Hints, atomic, table};
 use etiology_table::{Column, Roles, Table};
 
 fn measurements(rows: usize, columns: usize) -> Table {
@@ -17,7 +17,7 @@ fn tables(criterion: &mut Criterion) {
     let path = folder.path().join("runs.csv");
     for rows in [2_000, 20_000] {
         let measured = measurements(rows, 50);
-        text::write_atomically(&path, |out| table::write(&measured, out)).unwrap();
+        atomic::write(&path, |out| table::write(&measured, out)).unwrap();
         group.bench_function(format!("read {rows} rows by 50"), |bencher| {
             bencher.iter(|| table::read(&path, &Roles::new(), &Hints::default()).unwrap())
         });

@@ -6,7 +6,7 @@ use std::path::Path;
 use etiology_table::{Column, Roles, Table, Value};
 
 use crate::delimited::{Delimited, Form, as_text};
-use crate::{Error, Hints, text};
+use crate::{Error, Hints, atomic};
 
 /// Reads a table. `roles` says which columns are ordered, categorical or ignored, so that their
 /// cells need not be numbers; it may name columns that this file lacks.
@@ -46,7 +46,7 @@ pub fn save_like(path: &Path, table: &Table, like: &Path, hints: &Hints) -> Resu
         let is_listed = columns.iter().flat_map(|one| one.1).any(|c| c.name() == column.name());
         columns.extend((!is_listed).then_some((column.name(), Some(column))));
     }
-    text::write_atomically(path, |out| write_columns(&columns, table.rows(), &form, out))
+    atomic::write(path, |out| write_columns(&columns, table.rows(), &form, out))
 }
 
 fn write_columns(

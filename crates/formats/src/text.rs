@@ -1,13 +1,11 @@
-//! Opens files as text, and writes them atomically.
+//! Opens files as text.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::Compression;
 use flate2::read::MultiGzDecoder;
-use flate2::write::GzEncoder;
 
 use crate::Error;
 
@@ -115,43 +113,6 @@ pub fn plain_name(path: &Path) -> String {
     name.unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Writes a file so that readers see either the old content or all of the new. It is packed if
-/// its name ends in `.gz`, and its folder is made if need be.
-pub fn write_atomically(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), Error> {
-    let packed = |out: &mut dyn Write| {
-        if !is_gzip(path) {
-            return write(out);
-        }
-        let mut packer = BufWriter::new(GzEncoder::new(out, Compression::fast()));
-        write(&mut packer)?;
-        packer.into_inner().map_err(io::IntoInnerError::into_error)?.try_finish()
-    };
-    replace(path, packed).map_err(|error| Error::io(path, error))
-}
-
-fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let old = path.metadata().ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        // Renaming over a device or a pipe would remove it.
-        return write(&mut File::create(path)?);
-    }
-    let target = if old.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
-    let folder = target.parent().unwrap_or(&target);
-    std::fs::create_dir_all(folder)?;
-    let draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    let mut buffered = BufWriter::new(draft.as_file());
-    write(&mut buffered)?;
-    buffered.into_inner()?.sync_all()?;
-    draft.persist(&target)?;
-    Ok(())
-}
-
 /// The line, from 1, that holds the byte at `offset`.
 pub(crate) fn line_of(text: &[u8], offset: usize) -> u64 {
     1 + memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count() as u64
@@ -161,6 +122,6 @@ pub(crate) fn not_utf8(path: &Path) -> Error {
     Error::malformed(path, "is not UTF-8 text; save it as UTF-8")
 }
 
-fn is_gzip(path: &Path) -> bool {
+pub(crate) fn is_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use etiology_bayes_rank::Conflicts;
-use etiology_formats::{Error, gzoltar, hypergraph, text};
+use etiology_formats::{Error, atomic, gzoltar, hypergraph, text};
 use etiology_spectra::{Outcome, SuiteRun};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -13,7 +13,7 @@ const MATRIX: &str = "1 0 +\n1 1 -\n";
 const TESTS: &str = "name,outcome,runtime,stacktrace\nT#f[1,PASS,2],PASS,10,\nT#g,FAIL,20,Error: expected a,b at demo.A.g(A.java:7)\n";
 
 fn write(path: &Path, content: &str) {
-    text::write_atomically(path, |out| out.write_all(content.as_bytes())).unwrap();
+    atomic::write(path, |out| out.write_all(content.as_bytes())).unwrap();
 }
 
 fn read(files: &[(&str, &str)]) -> Result<SuiteRun, Error> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use etiology_causal::{Discovery, Knowledge, Method, Test};
-use etiology_formats::{table, text};
+use etiology_formats::{atomic, table};
 use etiology_report::discover::DiscoverView;
 use etiology_table::{Roles, Table};
 use itertools::Itertools;
@@ -97,7 +97,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let view = discover(args, &table, &roles).with_context(|| args.data.display().to_string())?;
     args.output.emit(&view)?;
     if let Some(path) = &args.dot {
-        text::write_atomically(path, |out| out.write_all(view.dot().as_bytes()))?;
+        atomic::write(path, |out| out.write_all(view.dot().as_bytes()))?;
     }
     Ok(())
 }

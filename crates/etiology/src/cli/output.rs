@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use etiology_formats::text;
+use etiology_formats::atomic;
 use etiology_report::wording::printable;
 use etiology_report::{Terminal, View};
 
@@ -40,7 +40,7 @@ impl Output {
         })?;
         if let Some(path) = &self.html {
             let page = document.clone().with_warnings(view.warnings()).html();
-            text::write_atomically(path, |out| out.write_all(page.as_bytes()))?;
+            atomic::write(path, |out| out.write_all(page.as_bytes()))?;
         }
         Ok(())
     }

@@ -1,18 +1,16 @@
 //! The result: services, their operations and the calls between them.
 
-use std::collections::BTreeMap;
-
 use etiology_numeric::{ln_1p_exp, ln_sum_exp};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::finding::{CONVINCING, Family, Finding, Suspect};
+use super::finding::{Finding, Suspect};
 use super::forest::Forest;
 use super::group::{self, Group};
 use super::posterior::{Cause, Posterior};
 use super::selection::Selection;
-use super::sites::Site;
 use super::spectra::Transactions;
+use super::warnings::warnings;
 use super::{Options, Spans, TraceError, Window, direct, raised, shape, timing, wording};
 
 /// How many findings and operations a service lists, and how many diagnoses there are.
@@ -131,77 +129,6 @@ impl Spans {
         let origins = flows.iter().map(|flow| flow.origin).collect();
         let transactions = Transactions::judge(forest, selection, &groups, origins);
         Ok(Analysis::new(transactions, groups, slowdown, |_| 1.0))
-    }
-}
-
-impl Transactions {
-    fn judge(
-        forest: Forest,
-        selection: Selection,
-        groups: &[Group],
-        mut blamed: Vec<bool>,
-    ) -> Self {
-        let mut failed =
-            selection.roles.iter().map(|role| role.error || role.over_limit).collect_vec();
-        // Where no error reaches a root and there is no baseline, any error is the complaint.
-        let any_error =
-            !(selection.has_baseline || selection.incident().any(|trace| failed[trace]));
-        for finding in groups.iter().flat_map(|group| &group.findings) {
-            if any_error || selection.has_baseline && finding.ln_factor > CONVINCING {
-                finding.affected.iter().for_each(|&node| failed[forest.trace_of(node)] = true);
-            }
-            if finding.ln_factor > CONVINCING {
-                finding.affected.iter().for_each(|&node| blamed[node] = true);
-            }
-        }
-        Self { forest, selection, failed, blamed }
-    }
-
-    /// For each service, its passing and failing traces; none if only left-out traces have it.
-    fn tallies(&self) -> Vec<Option<[usize; 2]>> {
-        let mut tallies = vec![None; self.forest.services.len()];
-        let mut last_seen = vec![usize::MAX; tallies.len()];
-        for (trace, role) in self.selection.roles.iter().enumerate() {
-            let Some(window) = role.window else { continue };
-            for service in self.forest.services_in(trace) {
-                if std::mem::replace(&mut last_seen[service], trace) != trace {
-                    let tally: &mut [usize; 2] = tallies[service].get_or_insert_default();
-                    tally[usize::from(self.failed[trace])] +=
-                        usize::from(window == Window::Incident);
-                }
-            }
-        }
-        tallies
-    }
-
-    fn calls(&self, groups: &[Group], places: &[usize]) -> Vec<Call> {
-        let forest = &self.forest;
-        let mut calls = BTreeMap::<_, Call>::new();
-        for node in self.selection.incident().flat_map(|trace| forest.traces[trace].nodes.clone()) {
-            let site = forest.site_of(node);
-            let direct = forest.parent(node).map(|parent| forest.site_of(parent));
-            let direct = direct.filter(|caller| {
-                caller.service != site.service
-                    && caller.callee.is_none_or(|to| to.service != site.service)
-            });
-            let inward = direct.map(|caller| (caller.service, site.service));
-            for (from, to) in
-                inward.into_iter().chain(site.callee.map(|to| (site.service, to.service)))
-            {
-                let (from, to) = (places[from], places[to]);
-                let call = calls.entry((from, to)).or_insert(Call { from, to, ..Call::default() });
-                call.count += 1;
-                call.errors += usize::from(forest.nodes[node].error);
-            }
-        }
-        for group in groups.iter().filter(|g| g.family == Family::Time && g.ln_factor > CONVINCING)
-        {
-            let link = group.callee.map(|callee| (places[group.service], places[callee]));
-            if let Some(call) = link.and_then(|link| calls.get_mut(&link)) {
-                call.slow = true;
-            }
-        }
-        calls.into_values().collect()
     }
 }
 
@@ -342,49 +269,4 @@ fn operations(forest: &Forest, charges: &[Charge], service_probability: f64) -> 
         finding: charge.words(forest),
     });
     listed.collect()
-}
-
-fn warnings(
-    transactions: &Transactions,
-    is_unchanged: bool,
-    failing: usize,
-    slowdown: f64,
-) -> Vec<String> {
-    let Transactions { forest, selection, .. } = transactions;
-    let mut warnings = selection.warnings.clone();
-    if forest.orphans > 0 {
-        warnings.push(format!(
-            "the parent is missing for {} of {} spans; each is placed under a span that was \
-             running at the time, if there is one",
-            forest.orphans,
-            forest.nodes.len()
-        ));
-    }
-    let in_window = |site: &Site, window| {
-        site.nodes().filter(|&node| selection.role(forest, node).window == Some(window)).count()
-    };
-    let new = forest.sites.iter().filter(|site| in_window(site, Window::Baseline) == 0);
-    let new: usize = new.map(|site| in_window(site, Window::Incident)).sum();
-    let all: usize = selection.incident().map(|trace| forest.traces[trace].nodes.len()).sum();
-    if selection.has_baseline && 4 * new > all {
-        warnings.push(format!(
-            "{new} of {all} spans are of operations that the baseline lacks, so their times cannot \
-             be judged; give a longer baseline of the same system"
-        ));
-    }
-    if selection.has_baseline && slowdown > 1.3 {
-        warnings.push(format!(
-            "most services are about {slowdown:.1} times slower than in the baseline, which points \
-             to load or a shared host; only what stands out from that is ranked"
-        ));
-    } else if is_unchanged {
-        warnings.push("no service differs from the baseline by more than drift".to_owned());
-    } else if failing == 0 && !selection.has_baseline {
-        warnings.push(
-            "no trace fails; to find what is slow, give a baseline, a time to split at, or a \
-             latency limit that some traces exceed"
-                .to_owned(),
-        );
-    }
-    warnings
 }

@@ -43,8 +43,10 @@ mod shape;
 mod sites;
 mod spans;
 mod spectra;
+mod tallies;
 mod timing;
 mod tree;
+mod warnings;
 mod wording;
 
 pub use analysis::{Analysis, Call, Diagnosis, Operation, Service};

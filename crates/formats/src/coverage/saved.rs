@@ -8,7 +8,7 @@ use etiology_spectra::{Failure, HitSpectrum, SuiteRun};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::json;
-use crate::{Error, text};
+use crate::{Error, atomic};
 
 /// The first key, by which the file is recognised. Its value is the format's version.
 pub(super) const MARK: &str = "etiology_test_run";
@@ -52,7 +52,7 @@ pub fn save(run: &SuiteRun, path: &Path) -> Result<(), Error> {
         test_code: Cow::Borrowed(&run.test_code),
         warnings: Cow::Borrowed(&run.warnings),
     };
-    text::write_atomically(path, |file| {
+    atomic::write(path, |file| {
         serde_json::to_writer(&mut *file, &saved)?;
         writeln!(file)
     })

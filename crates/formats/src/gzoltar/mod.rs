@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use etiology_spectra::{Failure, SuiteRun};
 
 use crate::delimited::as_text;
-use crate::{Error, text};
+use crate::{Error, atomic, text};
 
 const MATRIX: [&str; 2] = ["matrix.txt", "matrix"];
 const SPECTRA: [&str; 2] = ["spectra.csv", "spectra"];
@@ -140,7 +140,7 @@ pub fn write_ranking<'a>(
     path: &Path,
     scores: impl IntoIterator<Item = (&'a str, f64)>,
 ) -> Result<(), Error> {
-    text::write_atomically(path, |out| {
+    atomic::write(path, |out| {
         let mut table = csv::WriterBuilder::new().delimiter(b';').from_writer(out);
         table.write_record(["name", "suspiciousness_value"])?;
         for (name, score) in scores {

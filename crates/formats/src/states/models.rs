@@ -5,7 +5,7 @@ use std::path::Path;
 
 use etiology_bayes_rank::GoodnessModels;
 
-use crate::{Error, text};
+use crate::{Error, atomic, text};
 
 /// Whether a file holds JSON, as stored models do, and not a table.
 pub fn holds_models(path: &Path) -> bool {
@@ -25,7 +25,7 @@ pub fn load_models(path: &Path) -> Result<GoodnessModels, Error> {
 
 /// Writes models as JSON, atomically.
 pub fn save_models(path: &Path, models: &GoodnessModels) -> Result<(), Error> {
-    text::write_atomically(path, |out| {
+    atomic::write(path, |out| {
         serde_json::to_writer(&mut *out, models)?;
         writeln!(out)
     })

@@ -4,7 +4,7 @@ mod reference;
 
 use std::fs;
 
-use etiology_formats::{Cause, Error, coverage, text};
+use etiology_formats::{Cause, Error, atomic, coverage};
 use etiology_spectra::SuiteRun;
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -13,8 +13,7 @@ use tempfile::TempDir;
 fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, content) in files {
-        text::write_atomically(&folder.path().join(name), |out| out.write_all(content.as_bytes()))
-            .unwrap();
+        atomic::write(&folder.path().join(name), |out| out.write_all(content.as_bytes())).unwrap();
     }
     folder
 }

@@ -11,7 +11,7 @@ use anyhow::Context;
 use etiology_bayes_rank::{Barinel, Diagnoser, GoodnessModels, NoisyOr, Observations, Similarity};
 use etiology_evidence::priors::Priors;
 use etiology_evidence::traces::Analysis;
-use etiology_formats::{gzoltar, text};
+use etiology_formats::{atomic, gzoltar};
 use etiology_report::goodness::caveats;
 use etiology_report::locate::{Case, LocateView, Method, RunKind, ServicesView};
 use etiology_spectra::{StateSpectrum, SuiteRun};
@@ -250,9 +250,7 @@ impl Args {
             gzoltar::write_ranking(path, view.scores())?;
         }
         if let Some(path) = &self.sarif {
-            text::write_atomically(path, |out| {
-                Ok(serde_json::to_writer_pretty(out, &view.sarif())?)
-            })?;
+            atomic::write(path, |out| Ok(serde_json::to_writer_pretty(out, &view.sarif())?))?;
         }
         Ok(())
     }

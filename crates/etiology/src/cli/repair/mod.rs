@@ -2,11 +2,12 @@
 
 mod measuring;
 mod problem;
+mod tables;
 
 use std::num::NonZeroU8;
 use std::path::{Path, PathBuf};
 
-use etiology_formats::{Hints, table, text};
+use etiology_formats::{Hints, atomic, table};
 use etiology_repair::cadet::Cadet;
 use etiology_repair::{Auto, Error, Method, Session};
 use etiology_report::repair::{RepairView, SuggestionsView};
@@ -15,7 +16,8 @@ use itertools::Itertools;
 
 use self::measuring::MeasuringArgs;
 use self::problem::ProblemArgs;
-pub(super) use self::problem::{by_name, data_row, hints_for, with_an_objective};
+pub(super) use self::problem::{data_row, with_an_objective};
+pub(super) use self::tables::{by_name, hints_for};
 use super::output::{Output, usage};
 
 const EXAMPLES: &str = "Examples:
@@ -78,7 +80,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     // The measurements are worth keeping even if they gave no diagnosis, or it could not be shown.
     if let Some(path) = &args.save {
         let (rows, _) = measured.session.evidence().table()?;
-        text::write_atomically(path, |out| table::write(&rows, out))?;
+        atomic::write(path, |out| table::write(&rows, out))?;
     }
     measured.finish(view.flatten())
 }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use etiology_collect::measure::read_space;
-use etiology_formats::{Hints, table, text};
+use etiology_formats::{Hints, atomic, table};
 use etiology_repair::{Method, Problem, Session, Space};
-use etiology_table::{Column, Roles, Table, Value, fold, position_of};
-use itertools::Itertools;
+use etiology_table::{Column, Roles, Table, position_of};
 
+use super::tables::{by_name, hints_for, is_word, without_remarks};
 use crate::cli::hints::HintArgs;
 use crate::cli::output::usage;
 use crate::cli::roles::RoleArgs;
@@ -69,7 +69,7 @@ impl ProblemArgs {
         // A pipe cannot be read a second time.
         match self.samples.as_ref().or(self.candidates.as_ref()).filter(|like| like.is_file()) {
             Some(like) => Ok(table::save_like(path, rows, like, &self.hints.hints())?),
-            None => Ok(text::write_atomically(path, |out| table::write(rows, out))?),
+            None => Ok(atomic::write(path, |out| table::write(rows, out))?),
         }
     }
 
@@ -162,58 +162,10 @@ impl ProblemArgs {
     }
 }
 
-/// The columns in the order of their names. The methods draw random numbers column by column, so
-/// a file's own order would act as another seed.
-pub(in crate::cli) fn by_name(table: Table) -> anyhow::Result<Table> {
-    let mut columns = table.into_columns();
-    columns.sort_by_cached_key(|column| fold(column.name()));
-    Ok(Table::new(columns)?)
-}
-
-/// Leaves out the columns that the samples lack, if the others tell all the candidates apart. They
-/// are then no choice of their own.
-fn without_remarks(
-    list: Table,
-    samples: &Table,
-    warnings: &mut Vec<String>,
-) -> anyhow::Result<Table> {
-    let (options, others): (Vec<_>, Vec<_>) =
-        list.columns().iter().partition(|column| samples.position(column.name()).is_ok());
-    let distinct_rows = |columns: &[&Column]| {
-        let row = |row: usize| columns.iter().map(|c| c.values()[row].to_bits()).collect_vec();
-        (0..list.rows()).map(row).unique().count()
-    };
-    if others.is_empty()
-        || options.is_empty()
-        || distinct_rows(&options) < distinct_rows(&list.columns().iter().collect_vec())
-    {
-        return Ok(list);
-    }
-    warnings.extend(others.iter().map(|column| {
-        let name = column.name();
-        format!("the candidates' column {name:?} is not in the samples, and is left out")
-    }));
-    Ok(Table::new(options.into_iter().cloned().collect())?)
-}
-
-fn is_word(value: &Value) -> bool {
-    value.as_number().is_none() && value.as_bool().is_none()
-}
-
 /// The events, and the columns that background knowledge names.
 pub(super) fn spoken_of(roles: &Roles) -> impl Iterator<Item = &String> {
     let edges = roles.forbid.iter().chain(&roles.require).flat_map(|(from, to)| [from, to]);
     roles.events.iter().chain(edges).chain(roles.tiers.iter().flatten())
-}
-
-/// The space settles that a column of 1, 2 and `auto` is meant as it is.
-pub(in crate::cli) fn hints_for(flags: &HintArgs, space: Option<&Space>) -> Hints {
-    let mut hints = flags.hints();
-    if let Some(space) = space {
-        let worded = space.options().iter().filter(|name| space.values(name).iter().any(is_word));
-        hints.categorical.extend(worded.cloned());
-    }
-    hints
 }
 
 pub(in crate::cli) fn with_an_objective(roles: Roles) -> anyhow::Result<Roles> {
