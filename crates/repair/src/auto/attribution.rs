@@ -42,10 +42,7 @@ impl Gain {
         to: &Point,
     ) -> Self {
         let terms = [(surrogate.inputs(from), 1.0), (surrogate.inputs(to), -1.0)];
-        let process = &surrogate.costs[objective];
-        let members = (0..process.sets()).flat_map(|set| process.contrast(set, &terms));
-        let draws = members.flat_map(|(mean, deviation)| SLICES.map(|z| mean + z * deviation));
-        let gain = Estimate::from_draws(&draws.collect_vec()).unwrap_or(Estimate::exact(0.0));
+        let gain = contrast(surrogate, objective, &terms);
         Self { mean: gain.value, deviation: (gain.value - gain.low) / NINETY }
     }
 
@@ -62,6 +59,14 @@ impl Gain {
     pub(super) fn is_sure_of(&self, changes: usize) -> bool {
         self.mean > (SURE - 1.0 + (changes as f64).sqrt()) * self.deviation
     }
+}
+
+/// A weighted sum of a cost at several inputs, over all the members of its model.
+fn contrast(surrogate: &Surrogate, objective: usize, terms: &[(Vec<f64>, f64)]) -> Estimate {
+    let process = &surrogate.costs[objective];
+    let members = (0..process.sets()).flat_map(|set| process.contrast(set, terms));
+    let draws = members.flat_map(|(mean, deviation)| SLICES.map(|z| mean + z * deviation));
+    Estimate::from_draws(&draws.collect_vec()).unwrap_or(Estimate::exact(0.0))
 }
 
 /// `repair` with each frozen option at the value seen that would surely do best, if there is one.
@@ -123,10 +128,7 @@ pub(super) fn effects(
             point[option] = repair[option];
             terms.push((surrogate.inputs(&point), -weight));
         }
-        let process = &surrogate.costs[objective];
-        let members = (0..process.sets()).flat_map(|set| process.contrast(set, &terms));
-        let draws = members.flat_map(|(mean, deviation)| SLICES.map(|z| mean + z * deviation));
-        (option, Estimate::from_draws(&draws.collect_vec()).unwrap_or(Estimate::exact(0.0)))
+        (option, contrast(surrogate, objective, &terms))
     };
     // Each effect costs time in proportion to the options, so of hundreds only the likeliest get one.
     let relevant = (changed.len() > MOST_FOLLOWED).then(|| surrogate.most_relevant(MOST_FOLLOWED));

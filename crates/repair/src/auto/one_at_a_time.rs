@@ -98,13 +98,9 @@ impl Screening {
             sum -= before - after;
             product = if is_positive { product * (after / before) } else { sum };
             let first = *first.get_or_insert(sum);
-            let cost = Estimate { value: product, low: sum - margin, high: first + margin };
+            let (low, high) = ((sum - margin).min(product), (first + margin).max(product));
             let predicted = Entry {
-                costs: vec![Estimate {
-                    low: cost.low.min(product),
-                    high: cost.high.max(product),
-                    ..cost
-                }],
+                costs: vec![Estimate { value: product, low, high }],
                 expected: vec![product],
                 changes: distance(&point, &standings.fault),
                 point: point.clone(),
